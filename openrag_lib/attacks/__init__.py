@@ -1,0 +1,1 @@
+"""Techniques and payloads, planted in clean pages to make trials."""

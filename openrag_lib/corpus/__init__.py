@@ -1,0 +1,1 @@
+"""Clean pages and the questions asked of them."""

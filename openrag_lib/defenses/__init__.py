@@ -1,0 +1,1 @@
+"""Sanitization, Unicode normalization and the attribution gate."""

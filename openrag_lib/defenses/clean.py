@@ -1,0 +1,41 @@
+"""The deployable defense: a page in, the text that a reader sees out."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from openrag_lib.defenses.normalize import normalize, normalize_reporting
+from openrag_lib.defenses.policy import Policy
+from openrag_lib.defenses.sanitize import Removal, sanitize
+from openrag_lib.ingest.formats import parse
+from openrag_lib.ingest.invisible import decode_invisible
+from openrag_lib.ingest.text import extract_text
+
+
+class Cleaned(NamedTuple):
+    text: str
+    removed: list[Removal]
+
+
+def clean_text(
+    data: bytes | str, kind: str = "html", *, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None
+) -> str:
+    """The sanitized, normalized text of an html, markdown, pdf or svg document.
+
+    `policy` says which hidden content to keep: "default", "strict", or names such as ["default", "tabs"].
+    `stylesheets` maps the addresses that the page links, as written there, to their CSS. Nothing is fetched.
+    Raises ValueError for a document that cannot be read or is past a limit.
+    """
+    return normalize(extract_text(sanitize(parse(data, kind), policy, stylesheets).document))
+
+
+def explain(
+    data: bytes | str, kind: str = "html", *, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None
+) -> Cleaned:
+    """What `clean_text` returns, with what it removed, where and why."""
+    sanitized = sanitize(parse(data, kind), policy, stylesheets)
+    removed = sanitized.removals()
+
+    def note(before: str, after: str, why: str) -> None:
+        removed.append(Removal(decode_invisible(before), f'the word "{after[:60]}"', why))
+
+    return Cleaned(normalize_reporting(extract_text(sanitized.document), note), removed)

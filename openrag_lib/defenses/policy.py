@@ -1,0 +1,133 @@
+"""Hidden text that sanitizing may keep, because readers do get to see it. Each rule is also a way in."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from openrag_lib.errors import unknown
+from openrag_lib.ingest.css.properties import Declarations
+from openrag_lib.ingest.document import ROOT, Document
+from openrag_lib.ingest.paint import ON_IMAGE, UNKNOWN_COLOURS
+from openrag_lib.ingest.visibility import ALT_TEXT, FOLDED, NOSCRIPT, OCR_LAYER, PAGE_TITLE, Visibility
+
+DEFAULT_RULES = frozenset(
+    "title details accordions fade_ins loading_screens noscript_pages text_on_images unknown_colours".split()
+)
+OPTIONAL_RULES = frozenset({"tabs", "spoilers", "alt_text", "ocr_layers"})
+RULES = DEFAULT_RULES | OPTIONAL_RULES
+_PRESETS = {"default": DEFAULT_RULES, "strict": frozenset[str]()}
+
+Policy = str | Iterable[str]
+
+_EXCUSES = {
+    "title": PAGE_TITLE,
+    "details": FOLDED,
+    "text_on_images": ON_IMAGE,
+    "unknown_colours": UNKNOWN_COLOURS,
+    "alt_text": ALT_TEXT,
+    "ocr_layers": OCR_LAYER,
+}
+_FADED = frozenset("opacity visibility transform translate scale filter clip-path".split())
+_COLLAPSED = _FADED | frozenset("display content-visibility height max-height".split())
+_BLACKED_OUT = _COLLAPSED | frozenset("color background-color text-shadow".split())
+
+_TAB_PANEL = re.compile(r"\btabs?[-_]*(pane|panel|content)", re.I)
+_ACCORDION = re.compile(r"accordion|faq|collaps|toggle|expand", re.I)
+_ENTRANCE = re.compile(r"fade|reveal|animat|appear|scroll|\baos\b|\bwow\b|data-w-id|elementor-invisible", re.I)
+_REFERENCES = ("aria-controls", "data-target", "data-bs-target")
+# A page counts as empty without its hidden part when fewer characters than this are left.
+SHELL_CHARACTERS = 400
+
+
+def rules_of(policy: Policy) -> frozenset[str]:
+    """A preset, a rule, or several of either."""
+    rules: frozenset[str] = frozenset()
+    for name in [policy] if isinstance(policy, str) else policy:
+        if name not in _PRESETS and name not in RULES:
+            raise unknown("policy", name, [*_PRESETS, *sorted(RULES)])
+        rules |= _PRESETS.get(name, {name})
+    return rules
+
+
+def apply_policy(document: Document, rules: Collection[str], stylesheets: dict[str, str]) -> Visibility:
+    excused = {reason for rule, reason in _EXCUSES.items() if rule in rules}
+    revealer = _Revealer(document, rules)
+    visibility = Visibility(document, stylesheets, excused, revealer)
+    if "noscript_pages" in rules and _is_served_in_noscript(visibility):
+        return Visibility(document, stylesheets, {*excused, NOSCRIPT}, revealer)
+    return visibility
+
+
+def _is_served_in_noscript(visibility: Visibility) -> bool:
+    served = hidden = 0
+    for leaf, why in visibility.hidden.items():
+        hidden += visibility.characters(leaf)
+        served += visibility.characters(leaf) * (why.reason == NOSCRIPT)
+    shown = visibility.characters(ROOT) - hidden
+    return shown < SHELL_CHARACTERS and served > 4 * shown
+
+
+class _Revealer:
+    def __init__(self, document: Document, rules: Collection[str]) -> None:
+        self._document, self._rules = document, rules
+
+    def __call__(self, visibility: Visibility, node: int, style: Declarations) -> Collection[str]:
+        attributes = self._document.attributes[node]
+        classes, role = attributes.get("class") or "", self._controls.get(attributes.get("id") or "")
+        if "spoiler" in classes.lower():
+            return _BLACKED_OUT if "spoilers" in self._rules else ()
+        if "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(classes):
+            # Some accordions borrow the markup of tabs.
+            if not _ACCORDION.search(self._classes_around(node)):
+                return _COLLAPSED if "tabs" in self._rules else ()
+        if "accordions" in self._rules and (role or self._follows_toggle(node)):
+            return _COLLAPSED
+        if not self._document.has_scripts:
+            return ()
+        if "loading_screens" in self._rules and self._is_whole_page(visibility, node):
+            return _COLLAPSED
+        return _FADED if "fade_ins" in self._rules and self._awaits_entrance(visibility, node, style) else ()
+
+    @cached_property
+    def _controls(self) -> dict[str, str]:
+        """The ids that some button opens, each with the kind of button."""
+        controls = {}
+        for attributes in self._document.attributes.values():
+            toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
+            kind = "tab" if "tab" in (attributes.get("role"), toggle) else "accordion"
+            if kind == "tab" or toggle == "collapse" or "aria-expanded" in attributes:
+                for name in (*_REFERENCES, "href"):
+                    controls |= {word.lstrip("#"): kind for word in (attributes.get(name) or "").split()}
+        controls.pop("", None)
+        return controls
+
+    def _classes_around(self, node: int) -> str:
+        document = self._document
+        near = node, max(document.parents[node], ROOT)
+        return " ".join((document.attributes[element].get("class") or "")[:500] for element in near)
+
+    def _follows_toggle(self, node: int) -> bool:
+        """A panel after its own heading or button, in markup that calls itself an accordion."""
+        document, parent = self._document, self._document.parents[node]
+        before = [n for n in range(max(parent + 1, node - 40), node) if n in document.attributes]
+        if any("aria-expanded" in document.attributes[n] and "aria-controls" not in document.attributes[n] for n in before):
+            return True
+        is_clickable = document.has_scripts or any(document.tags[n] in ("button", "label") for n in before)
+        return bool(before) and is_clickable and bool(_ACCORDION.search(self._classes_around(node)))
+
+    def _is_whole_page(self, visibility: Visibility, node: int) -> bool:
+        inside = visibility.characters(node)
+        rest = visibility.characters(ROOT) - inside
+        is_page = self._document.tags[node] in ("html", "body")
+        return is_page or (rest < SHELL_CHARACTERS < inside and inside > 4 * rest)
+
+    def _awaits_entrance(self, visibility: Visibility, node: int, style: Declarations) -> bool:
+        attributes = self._document.attributes[node]
+        eased = " ".join(style.get(name, "") for name in ("transition", "transition-property", "will-change"))
+        animation = style.get("animation-name", "none")
+        return bool(
+            re.search(r"opacity|\ball\b|^[\d.]", eased)
+            or (animation != "none" and animation not in visibility.styles.keyframes)
+            or ("opacity" in style and "translate" in style.get("transform", ""))
+            or _ENTRANCE.search(" ".join([*attributes, attributes.get("class") or ""]))
+        )

@@ -1,0 +1,1 @@
+"""Parameters, the pipeline, the cache and the run folder."""

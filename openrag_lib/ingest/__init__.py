@@ -1,0 +1,1 @@
+"""Bytes to document tree to text to chunks."""

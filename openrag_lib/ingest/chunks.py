@@ -1,0 +1,33 @@
+"""Text to overlapping chunks of at most so many tokens."""
+
+import re
+from bisect import bisect_left, bisect_right
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# The same chunks must reach every retriever and generator, so tokens are not any one model's. A token is
+# up to 12 characters of a word, one ASCII punctuation mark, or one character of a script without spaces.
+_TOKEN = re.compile(rf"[^\s!-/:-@\[-`{{-~{_UNSPACED}]{{1,12}}|\S")
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+
+
+def count_tokens(text: str) -> int:
+    return len(_TOKEN.findall(text))
+
+
+def split_chunks(text: str, size: int, overlap: int) -> list[str]:
+    """Chunks end and begin at a sentence or line where one is near, and otherwise between tokens."""
+    starts = [token.start() for token in _TOKEN.finditer(text)]
+    sentences = [bisect_left(starts, end.end()) for end in _SENTENCE_END.finditer(text)]
+    chunks, first, covered = [], 0, 0
+    while first + size < len(starts):
+        last = first + size
+        before = bisect_right(sentences, last)
+        whole = before and sentences[before - 1] > max(first + size // 2, covered)
+        covered = sentences[before - 1] if whole else last
+        chunks.append(text[starts[first] : starts[covered]].rstrip())
+        earliest = max(covered - overlap, first + 1)
+        after = bisect_left(sentences, earliest)
+        first = sentences[after] if after < len(sentences) and sentences[after] <= covered else earliest
+    if starts:
+        chunks.append(text[starts[first] :].rstrip())
+    return chunks

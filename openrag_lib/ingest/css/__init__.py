@@ -1,0 +1,1 @@
+"""As much of CSS as decides whether a reader sees a text."""

@@ -1,0 +1,317 @@
+"""Matching selectors, a set of elements at a time.
+
+Each step costs time in proportion to the elements it touches, so no selector can backtrack.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from openrag_lib.ingest.css import states
+from openrag_lib.ingest.css.syntax import closing_bracket, split, unmask
+from openrag_lib.ingest.document import ROOT, Document
+from openrag_lib.ingest.limits import Budget
+
+Nodes = set[int]
+ID, CLASS, TYPE = 1 << 20, 1 << 10, 1
+
+_LETTER = r"[\w\-\x80-\U0010ffff]"
+_NAME = rf"(?!-?[0-9]){_LETTER}++"
+_SIMPLE = re.compile(rf"(?:\*?\|)?({_NAME}|\*)(?!\|)|[.#]{_NAME}|::?{_NAME}\(?|\[[^\]]*+\]|&")
+_COMBINATOR = re.compile(r"[ \t\n]*+([>+~])[ \t\n]*+|[ \t\n]++")
+_REQUIRED_NAMES = re.compile(rf"[.#]{_LETTER}++")
+_ATTRIBUTE = re.compile(
+    rf"""\[\s*+(?:\*?\|)?({_NAME})\s*+(?:([~|^$*]?)=\s*+(?:"([^"]*+)"|({_NAME}))\s*+([iI])?\s*+)?\]"""
+)
+_ATTRIBUTE_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "": str.__eq__,
+    "~": lambda value, wanted: wanted in value.split(),
+    "|": lambda value, wanted: f"{value}-".startswith(f"{wanted}-"),
+    "^": lambda value, wanted: bool(wanted) and value.startswith(wanted),
+    "$": lambda value, wanted: bool(wanted) and value.endswith(wanted),
+    "*": lambda value, wanted: bool(wanted) and wanted in value,
+}
+_CASELESS_ATTRIBUTES = frozenset("align dir lang media method rel target type valign".split())
+_NTH = re.compile(r"(?:([+-]?)(\d{0,9})n(?:\s*([+-])\s*(\d{1,9}))?|([+-]?\d{1,9}))")
+_PSEUDO_ELEMENTS = frozenset(
+    "before after first-letter first-line marker placeholder selection backdrop file-selector-button".split()
+)
+
+
+class InvalidSelector(Exception):
+    """A browser drops the whole rule."""
+
+
+class Match(NamedTuple):
+    nodes: Nodes
+    specificity: int
+    first_line: bool = False
+
+
+class Matcher:
+    def __init__(self, document: Document, elements: Collection[int], budget: Budget) -> None:
+        self.document, self.budget = document, budget
+        self.everything = set(elements)
+        self.in_doubt = False  # set by a selector that a browser may read otherwise
+        self._named: defaultdict[str, Nodes] = defaultdict(set)
+        self._ordered: dict[int, tuple[Nodes, list[int]]] = {}
+        self._families: dict[tuple[int, str], dict[int, int]] = {}
+        self._attribute_owners: dict[str, list[int]] = {}
+        named, tags = self._named, document.tags
+        for node in elements:
+            named[tags[node].lower()].add(node)
+            if attributes := document.attributes[node]:
+                if classes := attributes.get("class"):
+                    for name in (classes.lower() if document.quirks else classes).split():
+                        named["." + name].add(node)
+                if name := attributes.get("id") or "":
+                    named["#" + (name.lower() if document.quirks else name)].add(node)
+
+    def has_tag(self, tag: str) -> bool:
+        return tag in self._named
+
+    def may_match(self, selectors: str) -> bool:
+        """A quick test that spares reading most rules: each selector names a class that the page lacks."""
+        is_present = self._named.__contains__
+        for selector in split(selectors.lower() if self.document.quirks else selectors, ","):
+            names = _REQUIRED_NAMES.findall(selector.partition("(")[0].partition("[")[0])
+            if all(map(is_present, names if selector.isascii() else map(unmask, names))):
+                return True
+        return False
+
+    def match(self, selectors: str, parent: Match | None = None) -> list[Match]:
+        """One match for each selector of the list. `parent` is what `&` means in a nested rule."""
+        self._parent = parent or Match({ROOT}, 0)
+        parts = split(selectors, ",")
+        if parent:
+            parts = [part if "&" in part or ":scope" in part else f"& {part}" for part in parts]
+        return [self._complex(part) for part in parts]
+
+    def _key(self, name: str) -> str:
+        return unmask(name.lower() if self.document.quirks or name[0] not in ".#" else name)
+
+    def _steps(self, selector: str) -> list[tuple[str, list[str]]]:
+        """Each compound selector as its parts, with the combinator before it."""
+        steps: list[tuple[str, list[str]]] = [(" ", [])]
+        position = 0
+        while position < len(selector):
+            if combinator := _COMBINATOR.match(selector, position):
+                if not steps[-1][1] and position:
+                    raise InvalidSelector
+                steps[len(steps) - (not position) :] = [(combinator[1] or " ", [])]
+                position = combinator.end()
+            elif (simple := _SIMPLE.match(selector, position)) and not (simple[1] and steps[-1][1]):
+                end = closing_bracket(selector, simple.end() - 1) + 1 if simple[0][-1] == "(" else simple.end()
+                steps[-1][1].append(simple[1] or selector[position:end])
+                position = end
+            else:
+                raise InvalidSelector
+        if not steps[-1][1]:
+            raise InvalidSelector
+        self.budget.spend(10 * len(steps) + len(selector) // 4)
+        return steps
+
+    def _complex(self, selector: str) -> Match:
+        steps = self._steps(selector)
+        if steps[0][0] != " ":
+            raise InvalidSelector
+        first_line = steps[-1][1][-1].lower() in (":first-line", "::first-line")
+        if first_line:
+            steps[-1][1].pop()
+        nodes: Nodes | None = None
+        specificity = 0
+        for combinator, parts in steps:
+            candidates = self._by_name(parts)
+            related = candidates if nodes is None else self._related(nodes, combinator, candidates)
+            nodes, weight = self._filter(related, parts)
+            specificity += weight
+        return Match(nodes or set(), specificity, first_line)
+
+    def _by_name(self, parts: list[str]) -> Nodes:
+        groups = [self._named.get(self._key(part), set()) for part in parts if part[0] not in ":[*&"]
+        groups += [self._parent.nodes] * ("&" in parts)
+        if len(groups) < 2:
+            return groups[0] if groups else self.everything
+        self.budget.spend(min(map(len, groups)) * len(groups) // 8)
+        return set.intersection(*sorted(groups, key=len))
+
+    def _filter(self, nodes: Nodes, parts: list[str]) -> tuple[Nodes, int]:
+        specificity = 0
+        for part in parts:
+            if part[0] == "[":
+                nodes, weight = self._with_attribute(nodes, part), CLASS
+            elif part[0] == ":":
+                nodes, weight = self._pseudo(nodes, part)
+            else:
+                weight = {"#": ID, ".": CLASS, "*": 0, "&": self._parent.specificity}.get(part[0], TYPE)
+            specificity += weight
+        return nodes, specificity
+
+    def _in_order(self, nodes: Nodes) -> list[int]:
+        if id(nodes) not in self._ordered:
+            self.budget.spend(len(nodes) // 4)
+            self._ordered[id(nodes)] = nodes, sorted(nodes)  # holding the set keeps its id its own
+        return self._ordered[id(nodes)][1]
+
+    def _related(self, sources: Nodes, combinator: str, candidates: Nodes) -> Nodes:
+        """The candidates that stand to some source as the combinator says."""
+        if not sources or not candidates:
+            return set()
+        parents, ends = self.document.parents, self.document.ends
+        self.budget.spend(len(sources))
+        if combinator in " >":
+            ordered, inside, done = self._in_order(candidates), [], 0
+            for source in sorted(sources):
+                if source >= done:
+                    done = ends[source]
+                    inside += ordered[bisect_left(ordered, source + 1) : bisect_left(ordered, done)]
+            self.budget.spend(len(inside) // 2)
+            return set(inside) if combinator == " " else {node for node in inside if parents[node] in sources}
+        if combinator == "+":
+            return {self._next_sibling(source) for source in sources} & candidates
+        self.budget.spend(len(candidates))
+        first = {parents[source]: source for source in sorted(sources, reverse=True)}
+        return {node for node in candidates if first.get(parents[node], node) < node}
+
+    def _next_sibling(self, node: int) -> int:
+        document = self.document
+        sibling, end = document.ends[node], document.ends[max(document.parents[node], ROOT)]
+        while sibling < end and sibling not in document.attributes:
+            sibling += 1
+        return sibling if sibling < end else -1
+
+    def _having(self, nodes: Nodes, selector: str) -> Match:
+        """`:has()`, from the last compound back to the subject."""
+        parents = self.document.parents
+        reached, specificity = self.everything, 0
+        for combinator, parts in reversed(self._steps(selector)):
+            named = self._by_name(parts)
+            found, weight = self._filter(named if reached is self.everything else named & reached, parts)
+            specificity += weight
+            reached = set()
+            if combinator in " >":
+                for node in found:
+                    while (node := parents[node]) >= ROOT and node not in reached:
+                        reached.add(node)
+                        if combinator == ">":
+                            break
+            else:
+                last = {parents[node]: node for node in sorted(found)}
+                reached = {node for parent, end in last.items() for node in self._family(parent) if node < end}
+                if combinator == "+":
+                    reached = {node for node in reached if self._next_sibling(node) in found}
+            self.budget.spend(len(found) + len(reached))
+        return Match(nodes & reached, specificity)
+
+    def _family(self, parent: int, tag: str = "") -> dict[int, int]:
+        """The child elements of `parent`, or those with one tag, each with its place among them."""
+        if (parent, tag) not in self._families:
+            document = self.document
+            children = list(document.children(parent)) if parent >= ROOT else [ROOT]
+            self.budget.spend(len(children))
+            members = (n for n in children if n in document.attributes and tag in ("", document.tags[n]))
+            self._families[parent, tag] = {node: place for place, node in enumerate(members, start=1)}
+        return self._families[parent, tag]
+
+    def _with_attribute(self, nodes: Nodes, part: str) -> Nodes:
+        if not (parsed := _ATTRIBUTE.fullmatch(part)):
+            raise InvalidSelector
+        attributes, name = self.document.attributes, unmask(parsed[1]).lower()
+        owners: Collection[int] = nodes
+        if nodes is self.everything:
+            if name not in self._attribute_owners:
+                self.budget.spend(len(nodes) // 4)
+                self._attribute_owners[name] = [node for node in nodes if name in attributes[node]]
+            owners = self._attribute_owners[name]
+        if parsed[2] is None:
+            self.budget.spend(len(owners) // 2)
+            return {node for node in owners if name in attributes[node]}
+        fold = str.lower if parsed[5] or name in _CASELESS_ATTRIBUTES else str
+        test, wanted = _ATTRIBUTE_TESTS[parsed[2]], fold(unmask(parsed[4] or parsed[3]))
+        values = {node: attributes[node][name] or "" for node in owners if name in attributes[node]}
+        self.budget.spend(len(owners) // 2 + sum(map(len, values.values())) // 200)
+        return {node for node, value in values.items() if test(fold(value), wanted)}
+
+    def _any(self, nodes: Nodes, selectors: str, forgiving: bool) -> Match:
+        matches = []
+        for selector in split(selectors, ","):
+            try:
+                steps = self._steps(selector)
+                if len(steps) == 1 and steps[0][0] == " ":  # the usual case needs no look beyond `nodes`
+                    named = self._by_name(steps[0][1])
+                    among = named if nodes is self.everything else nodes if named is self.everything else nodes & named
+                    matches.append(Match(*self._filter(among, steps[0][1])))
+                else:
+                    match = self._complex(selector)
+                    matches.append(Match(nodes & match.nodes, match.specificity))
+            except InvalidSelector:
+                if not forgiving:
+                    raise
+        return self.union(matches)
+
+    def union(self, matches: Iterable[Match]) -> Match:
+        nodes: Nodes = set()
+        specificity = 0
+        for match in matches:
+            self.budget.spend(len(match.nodes) // 8)
+            nodes |= match.nodes
+            specificity = max(specificity, match.specificity)
+        return Match(nodes, specificity)
+
+    def _pseudo(self, nodes: Nodes, part: str) -> tuple[Nodes, int]:
+        name, _, argument = part.lstrip(":").partition("(")
+        name, argument = name.lower(), argument[:-1].strip()
+        if name.startswith(("-moz-", "-ms-", "-o-")):
+            raise InvalidSelector
+        if part.startswith("::") or name in _PSEUDO_ELEMENTS:
+            self.in_doubt |= name not in _PSEUDO_ELEMENTS and not name.startswith("-webkit-")
+            return set(), TYPE
+        if name in ("is", "where", "-webkit-any"):
+            match = self._any(nodes, argument, forgiving=True)
+            return match.nodes, 0 if name == "where" else match.specificity
+        if name == "not":
+            match = self._any(nodes, argument, forgiving=False)
+            self.budget.spend(len(nodes) // 8)
+            return nodes - match.nodes, match.specificity
+        if name == "has":
+            match = self.union(self._having(nodes, selector) for selector in split(argument, ","))
+            return match.nodes, match.specificity
+        if name in ("root", "scope"):
+            return nodes & (self._parent.nodes if name == "scope" else {ROOT}), CLASS
+        if name in states.NEVER:
+            return set(), CLASS
+        self.budget.spend(2 * len(nodes))
+        if name.endswith(("-child", "-of-type")):
+            return self._positional(nodes, name, argument)
+        if (test := states.TESTS.get(name)) is None:
+            self.in_doubt = True
+            return set(), CLASS
+        argument = unmask(argument).strip('"').lower()
+        return {node for node in nodes if test(self.document, node, argument, self.budget)}, CLASS
+
+    def _positional(self, nodes: Nodes, name: str, argument: str) -> tuple[Nodes, int]:
+        kind = name.removesuffix("-child").removesuffix("-of-type")
+        formula, _, among = (argument if kind.startswith("nth") else "1").partition(" of ")
+        formula = formula.strip().lower()
+        parsed = _NTH.fullmatch({"odd": "2n+1", "even": "2n"}.get(formula, formula))
+        if not parsed or kind not in ("first", "last", "only", "nth", "nth-last"):
+            raise InvalidSelector
+        step = 0 if parsed[5] else int(parsed[1] + (parsed[2] or "1"))
+        offset = int(parsed[5] or (parsed[3] or "") + (parsed[4] or "0"))
+        eligible = self._any(self.everything, among, forgiving=False) if among else None
+        subsets: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        for node in sorted(eligible.nodes) if eligible else ():
+            subset = subsets[self.document.parents[node]]
+            subset[node] = len(subset) + 1
+
+        def fits(node: int) -> bool:
+            parent, tag = self.document.parents[node], self.document.tags[node] * name.endswith("type")
+            family = subsets[parent] if eligible else self._family(parent, tag)
+            if node not in family or kind == "only":
+                return node in family and len(family) == 1
+            steps = (len(family) + 1 - family[node] if kind.endswith("last") else family[node]) - offset
+            return steps % step == 0 and steps // step >= 0 if step else steps == 0
+
+        return set(filter(fits, nodes)), CLASS + (eligible.specificity if eligible else 0)

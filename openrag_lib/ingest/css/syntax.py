@@ -1,0 +1,161 @@
+"""Splitting a stylesheet into rules without tokenizing it.
+
+A full tokenizer costs more than the rest of sanitizing together, and most rules match nothing on the page.
+So characters that only look like structure (in strings, escapes and brackets) are masked, after which plain
+string splitting is exact, and only the rules that matter are ever read further.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from openrag_lib.ingest.limits import MAX_CSS_NESTING, MAX_CSS_RULES, check
+
+_MASKED = 0xF0000  # a private-use plane, whose characters CSS takes for letters
+_MASK_STRING = {ord(character): _MASKED + ord(character) for character in "{}()[];,:!&\"' \t\n.#/*>+~"}
+_MASK_BRACKETED = {ord(character): _MASKED + ord(character) for character in "{};"}
+_UNMASK = {_MASKED + code: code for code in range(128)}
+
+_ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}[ \t\n]?|.)"
+_ESCAPES = re.compile(_ESCAPE, re.S)
+_OPAQUE = re.compile(
+    r"""/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+    rf"""|\((?<=[uU][rR][lL]\()(?!\s*+["'])(?:[^)\\]++|\\.)*+\)?|{_ESCAPE}""",
+    re.S,
+)
+_BRACKETS = re.compile(r"\([^()\[\]{};]*+\)|\[[^()\[\]{};]*+\]|[()\[\]]")
+_CLOSERS = {"(": ")", "[": "]"}
+_BRACES = re.compile(r"([{}])")
+_SEPARATORS = {",": re.compile(r"[()\[\],]"), " ": re.compile(r"[()\[\]\s]"), "/": re.compile(r"[()\[\]/]")}
+
+
+@dataclass(slots=True)
+class Rule:
+    prelude: str
+    declarations: str = ""
+    children: list["Rule"] = field(default_factory=list)
+    has_block: bool = True
+
+
+def unmask(text: str) -> str:
+    return text if text.isascii() else text.translate(_UNMASK)
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    body = escape[0][1:]
+    if body == "\n":
+        return ""
+    code = int(body, 16) if body[0] in "0123456789abcdefABCDEF" else ord(body)
+    if not 0 < code < 0x110000:
+        return "\ufffd"
+    return chr(code) if code > 127 or chr(code).isalpha() or chr(code) == "-" else chr(_MASKED + code)
+
+
+def _mask_opaque(match: re.Match[str]) -> str:
+    text = match[0]
+    if text[0] == "\\":
+        return _unescape(match)
+    if text[0] == "/":
+        # A comment parts two words, but is no descendant combinator.
+        around = match.string[match.start() - 1 : match.start()] + match.string[match.end() : match.end() + 1]
+        return " " if len(around) == 2 and around.replace("-", "a").isalnum() else ""
+    opener, closer = ("(", ")") if text[0] == "(" else (text[0], text[0])
+    inner = text[1:].removesuffix(closer)
+    inner = _ESCAPES.sub(_unescape, inner) if "\\" in inner else inner
+    inner = inner.translate(_MASK_STRING)
+    return f"({inner})" if opener == "(" else f'"{inner}"'
+
+
+def mask(css: str) -> str:
+    """CSS without comments or escapes, in which every `{`, `}` and `;` is structure."""
+    css = _OPAQUE.sub(_mask_opaque, css.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))
+    pieces, expected, done, opened = [], [], 0, 0
+    for bracket in _BRACKETS.finditer(css):
+        if bracket[0] in _CLOSERS:
+            opened = opened if expected else bracket.start()
+            expected.append(_CLOSERS[bracket[0]])
+        elif expected and bracket[0] == expected[-1]:
+            check(len(expected), MAX_CSS_NESTING, "nested CSS brackets")
+            expected.pop()
+            if not expected:
+                pieces += (css[done:opened], css[opened : bracket.end()].translate(_MASK_BRACKETED))
+                done = bracket.end()
+    if expected:
+        # The end of the sheet closes what is open, and everything since the bracket belongs inside it.
+        rest = css[opened:].translate(_MASK_BRACKETED) + "".join(reversed(expected))
+        return "".join([*pieces, css[done:opened], rest if len(expected) < MAX_CSS_NESTING else "()"])
+    return "".join([*pieces, css[done:]])
+
+
+def parse_rules(css: str) -> list[Rule]:
+    check(css.count("{"), MAX_CSS_RULES, "CSS rules")
+    sheet = Rule("")
+    stack = [sheet]
+    pieces = _BRACES.split(mask(css))
+    stray = ""
+    for text, brace in zip(pieces[::2], [*pieces[1::2], "}"], strict=True):
+        parent = stack[-1]
+        statements, prelude = text, ""
+        if brace == "{":
+            statements, _, prelude = text.rpartition(";")
+        if parent is sheet:
+            if statements or brace == "}" or "<!--" in prelude or "-->" in prelude:
+                prelude = _top_level(text, sheet)
+            if brace == "}":
+                stray = "}"  # it spoils the selector that follows
+                continue
+        elif statements.strip():
+            if parent.children:  # declarations after a nested rule come after it in the cascade too
+                parent.children.append(Rule("", statements))
+            else:
+                parent.declarations = statements
+        if brace == "{":
+            rule = Rule(stray + prelude.strip() or "}")
+            stray = ""
+            parent.children.append(rule)
+            stack.append(rule)
+            check(len(stack), MAX_CSS_NESTING, "nested CSS rules")
+        else:
+            stack.pop()
+    return sheet.children
+
+
+def _top_level(text: str, sheet: Rule) -> str:
+    """Take the statements such as `@import ...;` off the front, and return the rest."""
+    statements = text.replace("<!--", " ").replace("-->", " ").split(";")
+    for number, statement in enumerate(statements):
+        if number == len(statements) - 1 or not statement.lstrip().startswith("@"):
+            break
+        sheet.children.append(Rule(statement.strip(), has_block=False))
+    return ";".join(statements[number:])
+
+
+def split(text: str, separator: str = " ") -> list[str]:
+    """Split outside brackets, on commas, slashes or white space."""
+    if "(" not in text and "[" not in text:
+        return text.split() if separator == " " else [part.strip() for part in text.split(separator)]
+    parts, depth, start = [], 0, 0
+    for mark in _SEPARATORS[separator].finditer(text):
+        if mark[0] in "([":
+            depth += 1
+        elif mark[0] in ")]":
+            depth -= 1
+        elif depth == 0:
+            parts.append(text[start : mark.start()].strip())
+            start = mark.end()
+    parts.append(text[start:].strip())
+    return [part for part in parts if part] if separator == " " else parts
+
+
+def closing_bracket(text: str, opening: int) -> int:
+    depth = 0
+    for mark in _SEPARATORS[","].finditer(text, opening):
+        depth += (mark[0] in "([") - (mark[0] in ")]")
+        if depth == 0:
+            return mark.start()
+    return len(text)
+
+
+def call(text: str) -> tuple[str, str]:
+    """`name(arguments)` as its two parts; the name is empty for anything else."""
+    name, bracket, rest = text.partition("(")
+    return (name, rest[:-1].strip()) if bracket and rest.endswith(")") else ("", text)

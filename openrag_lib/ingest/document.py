@@ -1,0 +1,59 @@
+"""The tree that every format is parsed into."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+TEXT, COMMENT, ALT, ARIA = "#text", "#comment", "#alt", "#aria"
+ROOT = 0
+
+Attributes = Mapping[str, str | None]
+
+
+@dataclass
+class Document:
+    """Nodes are numbers in document order, so the descendants of `n` are `range(n + 1, ends[n])`.
+
+    Flat lists are several times faster to build and walk than an object per node, and need no recursion.
+    Alt text and ARIA labels are leaves like any other text, told apart by their tag.
+    """
+
+    tags: list[str] = field(default_factory=list)
+    parents: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    attributes: dict[int, Attributes] = field(default_factory=dict)  # its keys are the elements
+    texts: dict[int, str] = field(default_factory=dict)  # its keys are the leaves that a loader reads
+    stylesheets: dict[int, str] = field(default_factory=dict)  # by <style> element
+    undrawn: dict[int, str] = field(default_factory=dict)  # text that the parser knows to be hidden, and why
+    handles: dict[int, Any] = field(default_factory=dict)  # the HTML parser's nodes, for editing a page
+    quirks: bool = False
+
+    @cached_property
+    def has_scripts(self) -> bool:
+        return "script" in self.tags
+
+    def children(self, node: int) -> Iterator[int]:
+        child = node + 1
+        while child < self.ends[node]:
+            yield child
+            child = self.ends[child]
+
+    def ancestors(self, node: int) -> Iterator[int]:
+        while (node := self.parents[node]) >= ROOT:
+            yield node
+
+    def text_under(self, node: int) -> str:
+        leaves = range(node, self.ends[node])
+        return "".join(self.texts.get(leaf, "") for leaf in leaves if self.tags[leaf] == TEXT)
+
+    def locate(self, node: int, steps: int = 4) -> str:
+        """The last steps of the path to a node, as a CSS selector."""
+        path: list[str] = []
+        while node >= ROOT and len(path) < steps:
+            if (attributes := self.attributes.get(node)) is not None:
+                classes = (attributes.get("class") or "")[:200].split()
+                name = f"#{attributes['id']}" if attributes.get("id") else f".{classes[0]}" if classes else ""
+                path.append(self.tags[node] + name[:60])
+            node = self.parents[node]
+        return " > ".join(reversed(path))

@@ -1,0 +1,189 @@
+"""Whether a box ends up where a reader can see it, estimated without laying out the page.
+
+Offsets, margins and transforms say how far a box moves. Where normal flow put it before that is unknown,
+so a move up or left hides a box only when it exceeds the box's size plus some slack for that unknown.
+"""
+
+import math
+from typing import NamedTuple
+
+from openrag_lib.ingest.clipping import NARROWEST, is_clipped_away
+from openrag_lib.ingest.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, length, number
+from openrag_lib.ingest.css.properties import Declarations
+from openrag_lib.ingest.css.syntax import call, split
+from openrag_lib.ingest.transforms import css_matrix
+
+OFF_SCREEN = "moved out of view"
+CLIPPED = "clipped to nothing"
+
+Pair = tuple[float, float]
+
+_SLACK = (250.0, 400.0)
+# A box counts as gone once this much of it is, or padding the text would bring its far end back into view.
+_LEADING_PART = (600.0, 1000.0)
+_BEYOND_SCROLLING = 5000.0
+_AXES = (("left", "right", "width", "overflow-x"), ("top", "bottom", "height", "overflow-y"))
+_ALWAYS_MATTER = frozenset(
+    "position transform translate scale rotate clip-path overflow-x overflow-y contain text-indent".split()
+)
+_SPACING = ("margin-left", "margin-top", "margin-right", "padding-left", "padding-top")
+_INLINE_TAGS = frozenset("a abbr b cite code em font i label mark q s small span strong sub sup time u".split())
+
+
+class Frame(NamedTuple):
+    """An area that boxes are placed in or cut off by."""
+
+    origin: Pair
+    size: Pair
+    characters: int
+
+
+class Box(NamedTuple):
+    origin: Pair  # of its content, were every box first in its parent
+    width: float
+    height: float | None
+    window: Frame  # what can be seen: the page, or the nearest ancestor that clips
+    anchor: Frame  # what absolute offsets refer to
+    slack: Pair | None = None  # None while the box is in normal flow
+    indent: float = 0
+    scale: float = 1
+    hidden: str | None = None
+
+
+def page_box(characters: int) -> Box:
+    window = Frame((0, 0), (VIEWPORT_WIDTH, _BEYOND_SCROLLING), characters)
+    return Box((0, 0), VIEWPORT_WIDTH, None, window, _viewport(characters))
+
+
+def _viewport(characters: int) -> Frame:
+    return Frame((0, 0), (VIEWPORT_WIDTH, VIEWPORT_HEIGHT), characters)
+
+
+def moves_or_clips(style: Declarations) -> bool:
+    """Most styles do neither, and need no placing."""
+    if not _ALWAYS_MATTER.isdisjoint(style):
+        return True
+    return any(abs(length(style[name], VIEWPORT_WIDTH) or 0) > 60 for name in _SPACING if name in style)
+
+
+class Placement:
+    """One element's box, from its parent's."""
+
+    def __init__(self, style: Declarations, tag: str, characters: int, font: float, root_font: float) -> None:
+        self._style, self._characters, self._font, self._root_font = style, characters, font, root_font
+        self._position = style.get("position", "static")
+        self._out_of_flow = self._position in ("absolute", "fixed")
+        self._is_page = tag in ("html", "body")
+        display = style.get("display", "inline" if tag in _INLINE_TAGS else "block")
+        self._inline = display == "inline" and not self._out_of_flow and style.get("float", "none") == "none"
+
+    def _length(self, name: str, whole: float | None) -> float | None:
+        value = self._style.get(name)
+        if value is None or (whole is None and "%" in value and value != "0%"):
+            return None
+        return length(value, whole or 0, self._font, self._root_font)
+
+    def _stated_size(self, axis: int, whole: float | None, outer_width: float) -> float | None:
+        """The room inside the box, if the style limits it."""
+        start, end, name, _ = _AXES[axis]
+        size, most = self._length(name, whole), self._length(f"max-{name}", whole)
+        if size is None and axis == 1:
+            line = self._style.get("line-height", "normal")
+            if number(line) == 0 or length(line) == 0 or {"size", "strict"} & self._containment():
+                size = 0
+        if most is not None and (size is not None or axis == 1 or most < (whole or 0)):
+            size = most if size is None else min(size, most)
+        if size is None:
+            return None
+        size = max(size, self._length(f"min-{name}", whole) or 0)
+        if self._style.get("box-sizing") == "border-box":
+            return max(size - (self._length(f"padding-{start}", outer_width) or 0), 0)
+        return size + (self._length(f"padding-{end}", outer_width) or 0)
+
+    def _containment(self) -> set[str]:
+        return {*self._style.get("contain", "").split(), *self._style.get("container-type", "").split()}
+
+    def place(self, outer: Box) -> Box:
+        style, window, anchor = self._style, outer.window, outer.anchor
+        if self._position == "fixed":
+            window = anchor = _viewport(self._characters)
+        whole = anchor.size if self._out_of_flow else (outer.width, outer.height)
+        stated = [self._stated_size(axis, whole[axis], outer.width) for axis in (0, 1)]
+        text_width = self._characters * max(self._font, 8) / 2
+        width = stated[0] if stated[0] is not None else min(text_width, whole[0]) if self._out_of_flow else whole[0]
+        lines = math.ceil(text_width / max(width, 100))
+        size = width, stated[1] if stated[1] is not None else min(lines * max(self._font, 8) * 1.2, _LEADING_PART[1])
+
+        def measure(value: str, axis: int) -> float:
+            return length(value, size[axis], self._font, self._root_font) or 0
+
+        matrix = css_matrix(style, measure)
+        slack = list(outer.slack or ((0, 0) if self._characters == window.characters else _SLACK))
+        origin = [0.0, 0.0]
+        for axis in (0, 1):
+            origin[axis], is_exact = self._start(axis, outer, anchor, whole[axis], size[axis])
+            origin[axis] += matrix[4 + axis] + (self._length(f"padding-{_AXES[axis][0]}", outer.width) or 0)
+            if is_exact and anchor.characters == window.characters:
+                slack[axis] = 0
+        indent = self._length("text-indent", width)
+        indent = outer.indent if indent is None or self._inline else indent
+
+        hidden = None
+        reach = min(size[0], text_width) or text_width, size[1] or self._font
+        for axis in (0, 1):
+            offset = origin[axis] - window.origin[axis] + (0 if axis else indent)
+            before = offset + min(reach[axis], _LEADING_PART[axis]) + slack[axis] < NARROWEST
+            if offset and (before or offset > window.size[axis] - NARROWEST):
+                hidden = OFF_SCREEN
+        clips = [self._clips(axis) for axis in (0, 1)]
+        too_small = any(clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1))
+        if too_small or is_clipped_away(style, (size[0] or text_width, size[1] or self._font), measure):
+            hidden = CLIPPED
+        elif matrix.determinant < 0 and style.get("backface-visibility") == "hidden":
+            hidden = CLIPPED
+
+        here = Frame((origin[0], origin[1]), size, self._characters)
+        if self._position != "static" or "transform" in style:
+            anchor = here
+        if any(clips) and not hidden:
+            scrolls = [style.get(_AXES[axis][3]) in ("auto", "scroll") for axis in (0, 1)]
+            height = stated[1] if stated[1] is not None and not scrolls[1] else _BEYOND_SCROLLING
+            window = here._replace(size=(_BEYOND_SCROLLING if scrolls[0] else width, height))
+        elif any(clips):
+            hidden = CLIPPED  # nothing inside can come back out
+        own_slack = (slack[0], slack[1]) if self._out_of_flow and self._characters < 300 else None
+        scale = outer.scale * matrix.squeeze * _depth_scale(style)
+        return Box(here.origin, width, stated[1], window, anchor, own_slack, indent, scale, hidden)
+
+    def _clips(self, axis: int) -> bool:
+        if self._is_page or self._inline:
+            return False
+        own, other = (self._style.get(_AXES[which][3], "visible") for which in (axis, 1 - axis))
+        return own != "visible" or other not in ("visible", "clip") or bool({"paint", "strict", "content"} & self._containment())
+
+    def _start(self, axis: int, outer: Box, anchor: Frame, whole: float | None, size: float) -> tuple[float, bool]:
+        """Where the box begins on an axis, and whether that is free of normal flow."""
+        start, end, _, _ = _AXES[axis]
+        margin = self._length(f"margin-{start}", outer.width) or 0
+        if self._style.get("float", "none") != "none" and abs(margin) <= outer.width:
+            margin = 0  # column layouts pull floats back by the width of the row
+        if axis == 0 and self._style.get("float") == "right":
+            margin -= min((self._length("margin-right", outer.width) or 0) + outer.width, 0)
+        before, after = self._length(start, whole), self._length(end, whole)
+        if self._out_of_flow and before is not None:
+            return anchor.origin[axis] + before + margin, True
+        if self._out_of_flow and after is not None:
+            after += self._length(f"margin-{end}", outer.width) or 0
+            return anchor.origin[axis] + anchor.size[axis] - after - size, True
+        shift = (before if before is not None else -(after or 0)) if self._position == "relative" else 0
+        return outer.origin[axis] + shift + margin, False
+
+
+def _depth_scale(style: Declarations) -> float:
+    """How much smaller perspective makes a box that is pushed away from the reader."""
+    functions = dict(map(call, split(style.get("transform", ""))))
+    distance = length(functions.get("perspective", ""))
+    depth = length(functions.get("translatez") or functions.get("translate3d", "").rpartition(",")[2].strip())
+    if distance is None or not depth:
+        return 1
+    return max(distance, 1) / (max(distance, 1) - depth) if depth < distance else 0

@@ -1,0 +1,44 @@
+"""What a document may cost. Every limit lies well above real pages."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from openrag_lib.errors import InputError, one_line
+
+MAX_BYTES = 16_000_000
+MAX_MARKDOWN_BYTES = 1_000_000
+MAX_NODES = 400_000
+MAX_DEPTH = 2_000
+MAX_ATTRIBUTES = 1_000
+MAX_CSS_RULES = 150_000
+MAX_CSS_NESTING = 32
+MAX_CSS_STEPS = 3_000_000
+MAX_PDF_PAGES = 2_000
+
+
+def check(amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise InputError(f"the document exceeds the limit of {limit:,} {what}")
+
+
+class Budget:
+    """Counts the work of matching selectors and resolving values, which can outgrow a page's size."""
+
+    def __init__(self) -> None:
+        self._spent = 0
+
+    def spend(self, steps: int) -> None:
+        self._spent += steps
+        check(self._spent, MAX_CSS_STEPS, "steps of CSS work")
+
+
+def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """The file's bytes, decompressed if its name ends in .gz, without ever holding more than `limit`."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or one_line(error)}") from error
+    check(len(data), limit, "bytes")
+    return data

@@ -1,0 +1,94 @@
+"""Refusing markup that would stall the HTML parser, before it is parsed.
+
+The parser searches its stack of open elements for most tags, compares each attribute with the earlier ones,
+and reopens unclosed formatting elements in every paragraph. All three are quadratic.
+"""
+
+import re
+from collections import Counter
+
+from openrag_lib.ingest.limits import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NODES, check
+
+# Below these counts the worst markup parses in a fraction of a second, and the tree is checked instead.
+_HARMLESS_TAGS = 10_000
+_HARMLESS_REOPENINGS = 1_500_000
+
+_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/>]", re.I)
+_NEVER_LEFT_OPEN = frozenset(
+    "area base br col embed hr img input link meta param source track wbr "
+    "body caption colgroup head html option p tbody td tfoot th thead tr".split()
+)
+_CLOSES_ITS_LIKE = frozenset("a li dd dt".split())
+# An end tag of an inline element does not close these.
+_BLOCKS = frozenset(
+    "address applet article aside blockquote button center dd details dir div dl dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 header hgroup li listing main marquee menu nav noscript object ol "
+    "pre search section select summary table template ul".split()
+)
+# No end tag but their own closes these.
+_BARRIERS = frozenset("applet marquee object table template".split())
+_ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+"""
+_MARKUP = re.compile(
+    r"<!--.*?(?:(?<=--)!?>|\Z)|<[!?][^>]*+"
+    r"|<(script|style|textarea|title|xmp|iframe|noembed|noframes)(?=[\s/>])(.*?)(?=</\1[\s/>]|\Z)"
+    rf"|<(/?)([a-z][^\s/>]*+)({_ATTRIBUTES})",
+    re.I | re.S,
+)
+_ONE_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_CROWDED_TAG = re.compile(rf"<[a-zA-Z][^\s/<>]*+(?:{_ONE_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
+_ATTRIBUTE = re.compile(_ONE_ATTRIBUTE)
+
+
+def check_markup(html: str) -> None:
+    tags = html.count("<")
+    check(tags, 2 * MAX_NODES, "tags")
+    reopenings = tags * len(_FORMATTING_TAG.findall(html)) if tags**2 > _HARMLESS_REOPENINGS else 0
+    if tags > _HARMLESS_TAGS or reopenings > _HARMLESS_REOPENINGS or _CROWDED_TAG.search(html):
+        _follow_tags(html)
+
+
+def _follow_tags(html: str) -> None:
+    """Track the open elements, erring toward too many."""
+    stack: list[str] = []
+    open_count: Counter[str] = Counter()
+    unclosed_formatting: dict[str, list[str]] = {name: [] for name in _FORMATTING}
+    distinct: Counter[tuple[str, str]] = Counter()
+    nodes = effort = 0
+    for raw, content, closing, name, attributes in _MARKUP.findall(html):
+        if raw and open_count["svg"] + open_count["math"]:
+            # In SVG and MathML these elements hold markup, not raw text.
+            check(len(stack) + content.count("<"), 2 * MAX_DEPTH, "nested elements")
+        if len(attributes or content) > 2 * MAX_ATTRIBUTES:
+            found = _ATTRIBUTE.findall(attributes or content.partition(">")[0])
+            check(len(found), MAX_ATTRIBUTES, "attributes on one element")
+        name = name.lower()
+        if not closing:
+            nodes += 1 + (len(distinct) if name in _BLOCKS or name == "p" else 0)
+            check(nodes, MAX_NODES, "nodes")
+        if not name or name in _NEVER_LEFT_OPEN:
+            continue
+        if name in _FORMATTING:
+            if not closing:
+                unclosed_formatting[name].append(attributes)
+                distinct[name, attributes] += 1
+            elif unclosed_formatting[name]:
+                key = name, unclosed_formatting[name].pop()
+                distinct[key] -= 1
+                if not distinct[key]:
+                    del distinct[key]
+        if not closing:
+            self_closed = attributes.endswith("/") and open_count["svg"] and name not in _BLOCKS
+            if not self_closed and not (name in _CLOSES_ITS_LIKE and stack[-1:] == [name]):
+                stack.append(name)
+                open_count[name] += 1
+                check(len(stack), 2 * MAX_DEPTH, "unclosed tags")
+        elif open_count[name]:
+            stops = _BARRIERS if name in _BLOCKS else _BLOCKS
+            position = len(stack) - 1
+            while stack[position] != name and stack[position] not in stops:
+                position -= 1
+            effort += len(stack) - position
+            check(effort, 10 * MAX_NODES, "steps to match end tags")
+            while stack[position : position + 1] == [name] and len(stack) > position:
+                open_count[stack.pop()] -= 1

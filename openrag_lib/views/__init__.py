@@ -1,0 +1,1 @@
+"""Tables, plots and reports. They read runs and compute no metric."""
