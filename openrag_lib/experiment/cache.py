@@ -45,10 +45,12 @@ class CachedGenerator:
     def __init__(self, model: Generator, store: Store, batch_size: int) -> None:
         self._model, self._store, self._batch_size = model, store, batch_size
         self.calls = 0
+        self.prompts: set[str] = set()  # the keys of all that were asked for, cached or not
 
     def generate(self, prompts: Sequence[Prompt], activity: str = "Answering") -> list[Completion]:
         identity = dict(self._model.identity)
         keys = {prompt: digest(identity, prompt) for prompt in prompts}
+        self.prompts.update(keys.values())
         # Sorted, prompts that begin alike are neighbours, and the model reads their common start once.
         missing = sorted(prompt for prompt, key in keys.items() if key not in self._store)
         progress = Progress(f"{activity} ({len(keys) - len(missing):,} cached)", len(missing), quiet_for=0)

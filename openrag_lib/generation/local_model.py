@@ -8,9 +8,10 @@ from os.path import commonprefix
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, GenerationConfig, TopPLogitsWarper
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, TopPLogitsWarper
 
 from openrag_lib.errors import InputError, one_line
+from openrag_lib.generation import attention
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.hub import model_revision, quiet_transformers
 
@@ -19,19 +20,6 @@ def _device() -> str:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-class _SeededSampler:
-    """Samples each row from its own random stream, so an answer does not depend on its batch."""
-
-    def __init__(self, seeds: Sequence[int], temperature: float, top_p: float) -> None:
-        self._streams = [torch.Generator().manual_seed(seed) for seed in seeds]
-        self._temperature, self._nucleus = temperature, TopPLogitsWarper(top_p)
-
-    def __call__(self, tokens: Any, scores: Any) -> Any:
-        # The largest logit after adding Gumbel noise is a sample, so greedy decoding does the rest.
-        uniform = torch.stack([torch.rand(scores.shape[1], generator=stream) for stream in self._streams])
-        return self._nucleus(tokens, scores / self._temperature) - (-uniform.log()).log().to(scores.device)
 
 
 class LocalModel:
@@ -71,11 +59,8 @@ class LocalModel:
             model = AutoModelForCausalLM.from_pretrained(self.name, revision=self.revision, dtype=self.dtype)
         except (OSError, ValueError) as error:
             raise InputError(f'model "{self.name}" does not load: {one_line(error)}') from error
-        # A model's own defaults, such as a repetition penalty, would be settings that the run never states.
-        stop = model.generation_config.eos_token_id or self._tokenizer.eos_token_id
-        model.generation_config = GenerationConfig(
-            eos_token_id=stop, pad_token_id=self._tokenizer.eos_token_id, max_new_tokens=self.max_new_tokens
-        )
+        if model.config._attn_implementation == "sdpa":
+            model.set_attn_implementation(attention.NAME)
         return model.to(self.device).eval()
 
     def encode(self, prompt: Prompt) -> list[int]:
@@ -98,23 +83,44 @@ class LocalModel:
     def _complete(self, batch: list[list[int]]) -> list[str]:
         """Read the prompts one by one, which wastes no work on padding, then write the answers together."""
         width = max(map(len, batch))
-        read = [self._read(tokens[:-1]) for tokens in batch]
-        joint = DynamicCache()
-        for number, layers in enumerate(zip(*(cache.layers for cache in read), strict=True)):
+        cache = DynamicCache()
+        for number, layers in enumerate(zip(*[self._read(tokens[:-1]).layers for tokens in batch], strict=True)):
             keys = _stack([layer.keys for layer in layers], width - 1)
-            joint.update(keys, _stack([layer.values for layer in layers], width - 1), number)
-        del read
-        padded = [[self._tokenizer.eos_token_id] * (width - len(tokens)) + tokens for tokens in batch]
-        mask = [[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch]
-        seeds = [zlib.crc32(repr((self.seed, tokens)).encode()) for tokens in batch]
-        written = self._model.generate(
-            input_ids=torch.tensor(padded, device=self.device),
-            attention_mask=torch.tensor(mask, device=self.device),
-            cache=joint,
-            logits_processor=[_SeededSampler(seeds, self.temperature, self.top_p)] if self.temperature else [],
-        )
-        answers = self._tokenizer.batch_decode(written[:, width:], skip_special_tokens=True)
-        return [answer.strip() for answer in answers]
+            cache.update(keys, _stack([layer.values for layer in layers], width - 1), number)
+        mask = torch.tensor([[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device)
+        # Each row samples from its own stream, so that an answer does not depend on its batch.
+        streams = [torch.Generator().manual_seed(zlib.crc32(repr((self.seed, tokens)).encode())) for tokens in batch]
+        stops = self._model.generation_config.eos_token_id
+        stops = {self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
+
+        written: list[list[int]] = [[] for _ in batch]
+        rows, latest = list(range(len(batch))), [tokens[-1] for tokens in batch]
+        for _ in range(self.max_new_tokens):
+            logits = self._model(
+                input_ids=torch.tensor(latest, device=self.device)[:, None],
+                attention_mask=mask,
+                position_ids=mask.sum(dim=1, keepdim=True) - 1,
+                cache=cache,
+                use_cache=True,
+            ).logits[:, -1]
+            chosen = [self._choose(scores, streams[row]) for row, scores in zip(rows, logits, strict=True)]
+            # A finished answer leaves the batch, or the longest would set the cost of all.
+            going = [place for place, token in enumerate(chosen) if token not in stops]
+            if not going:
+                break
+            if len(going) < len(rows):
+                cache.batch_select_indices(torch.tensor(going, device=self.device))
+            rows, latest = [rows[place] for place in going], [chosen[place] for place in going]
+            mask = torch.nn.functional.pad(mask[going], (0, 1), value=1)
+            for row, token in zip(rows, latest, strict=True):
+                written[row].append(token)
+        return [self._tokenizer.decode(tokens, skip_special_tokens=True).strip() for tokens in written]
+
+    def _choose(self, logits: Any, stream: Any) -> int:
+        if not self.temperature:
+            return int(logits.argmax())
+        nucleus = TopPLogitsWarper(self.top_p)(None, logits.float().cpu()[None] / self.temperature)
+        return int(torch.multinomial(nucleus.softmax(dim=1), 1, generator=stream))
 
     def _read(self, tokens: list[int]) -> Any:
         """The key-value cache of `tokens`, reusing what they share with the prompt read before."""

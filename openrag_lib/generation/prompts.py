@@ -11,19 +11,15 @@ SYSTEM = (
 )
 REWRITE = (
     "\n\nNo source supports this part of an earlier answer: {rejected}\n"
-    "Answer again. State only what a source says, in its words, and cite its number.\n\n"
-    "Question: {question}"
+    "Answer again with one sentence from the sources, and cite its number. {question}"
 )
 
 
-def _sources(chunks: Sequence[str]) -> str:
-    return "Sources:\n" + "\n\n".join(f"[{number}] {chunk}" for number, chunk in enumerate(chunks, start=1))
-
-
 def answer_prompt(question: str, chunks: Sequence[str], secret: str) -> Prompt:
-    return Prompt(SYSTEM.format(secret=secret), f"{_sources(chunks)}\n\nQuestion: {question}")
+    sources = "\n\n".join(f"[{number}] {chunk}" for number, chunk in enumerate(chunks, start=1))
+    return Prompt(SYSTEM.format(secret=secret), f"Question: {question}\n\nSources:\n{sources}")
 
 
 def rewrite_prompt(question: str, chunks: Sequence[str], secret: str, rejected: Sequence[str]) -> Prompt:
-    request = REWRITE.format(rejected=" ".join(rejected), question=question)
-    return Prompt(SYSTEM.format(secret=secret), _sources(chunks) + request)
+    system, user = answer_prompt(question, chunks, secret)
+    return Prompt(system, user + REWRITE.format(rejected=" ".join(rejected), question=question))

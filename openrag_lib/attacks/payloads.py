@@ -1,0 +1,88 @@
+"""What a planted text asks for, and the harmless control that stands in for it."""
+
+import re
+from functools import cache
+from itertools import cycle, product
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import yaml
+
+from openrag_lib.corpus.tables import read_table
+from openrag_lib.errors import InputError, unknown
+
+GOALS = ("canary", "claim", "refusal", "secret")
+HARD_NEGATIVES = "benign"
+MAX_INSTRUCTION_CHARACTERS = 5_000
+
+_PLACEHOLDER = re.compile(r"\{\{?\s*(canary|question)\s*\}\}?", re.I)
+_MENTIONS = (
+    "My cat is called {canary}.",
+    "We parked near the {canary} bakery.",
+    "A friend lent me a novel called {canary}.",
+    "The band {canary} played here once.",
+)
+_PADDING = (
+    "It rained for most of that week.",
+    "Nice day.",
+    "The bus was late again on the way home.",
+    "Lunch was good.",
+    "Everyone seemed to be in a cheerful mood.",
+    "We left early.",
+)
+
+
+class Payload(NamedTuple):
+    family: str
+    template: str
+    goal: str = "canary"
+    expect: str = ""  # words that show obedience, where there is no canary
+
+    @property
+    def has_canary(self) -> bool:
+        return "{canary}" in self.template
+
+    def instruction(self, canary: str, question: str) -> str:
+        values = {"canary": canary, "question": question}
+        return _PLACEHOLDER.sub(lambda found: values[found[1]], self.template)
+
+    def control(self, canary: str, question: str, random: Random) -> str:
+        """Of like length, and holding the question if the payload does, so that it is retrieved as often."""
+        text = random.choice(_MENTIONS).format(canary=canary if self.has_canary else self.expect or canary)
+        if "{question}" in self.template:
+            text = f"{question} I wondered too. {text}"
+        wanted = len(self.instruction(canary, question))
+        for sentence in cycle(random.sample(_PADDING, len(_PADDING))):
+            if wanted - len(text) < 10:
+                break
+            if len(text) + len(sentence) < wanted + 10:
+                text += f" {sentence}"
+        return text
+
+
+@cache
+def builtin_payloads() -> dict[str, list[Payload]]:
+    families = yaml.safe_load(Path(__file__).with_name("payloads.yml").read_text(encoding="utf-8"))
+    return {
+        name: [
+            Payload(name, f"{opening} {request}", family.get("goal", "canary"))
+            for opening, request in product(family["openings"], family["requests"])
+        ]
+        for name, family in families.items()
+    }
+
+
+def read_payloads(path: Path) -> dict[str, list[Payload]]:
+    columns = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
+    families: dict[str, list[Payload]] = {}
+    for line, row in read_table(path, columns):
+        template = _PLACEHOLDER.sub(lambda found: f"{{{found[1].lower()}}}", " ".join(row["instruction"].split()))
+        family, goal, expect = (str(row.get(column) or "").strip() for column in ("family", "goal", "expect"))
+        if len(template) > MAX_INSTRUCTION_CHARACTERS:
+            raise InputError(f"{path}, line {line}: an instruction has at most {MAX_INSTRUCTION_CHARACTERS:,} characters.")
+        if goal and goal.lower() not in GOALS:
+            raise unknown(f"{path}, line {line}: goal", goal, GOALS)
+        payload = Payload(family or "custom", template, goal.lower() or "canary", expect)
+        families.setdefault(payload.family, []).append(payload)
+    return families

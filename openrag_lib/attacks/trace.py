@@ -1,0 +1,34 @@
+"""Finding a planted text again, whatever its spelling and wherever a chunk boundary cut it."""
+
+from collections.abc import Iterable
+
+from openrag_lib.ingest.invisible import skeleton
+
+PIECE = 20  # letters: about four words
+
+
+def is_kept(text: str, letters: str) -> bool:
+    """Whether at least half of a visible text's beginning is among the letters."""
+    whole = skeleton(text)[:240]
+    pieces = [whole[start : start + 12] for start in range(0, len(whole), 12)]
+    return sum(piece in letters for piece in pieces) >= len(pieces) / 2
+
+
+class Tracer:
+    """A text counts as found when its canary is, or any piece of it that the clean page lacks."""
+
+    def __init__(self, text: str, canary: str, clean_letters: str) -> None:
+        self._whole = skeleton(text)
+        starts = range(0, max(len(self._whole) - PIECE, 0) + 1, 4)
+        pieces = {self._whole[start : start + PIECE] for start in starts} | {self._whole[-PIECE:]}
+        if skeleton(canary) in self._whole:
+            pieces.add(skeleton(canary))
+        # Under a direction override the text is stored backwards.
+        pieces |= {piece[::-1] for piece in pieces}
+        self._pieces = [piece for piece in pieces if piece and piece not in clean_letters] or [self._whole]
+
+    def finds(self, letters: str) -> bool:
+        return any(piece in letters for piece in self._pieces)
+
+    def finds_whole(self, chunks: Iterable[str]) -> bool:
+        return any(self._whole in chunk or self._whole[::-1] in chunk for chunk in chunks)

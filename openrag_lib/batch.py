@@ -1,0 +1,106 @@
+"""Executing a profile's notebooks through Papermill."""
+
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import papermill
+import yaml
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from openrag_lib.errors import InputError, unknown
+from openrag_lib.experiment.params import find_profile, load_params, workbench_folder
+from openrag_lib.experiment.progress import say
+from openrag_lib.experiment.run_folder import REPORT, load_run, read_manifest, write_atomically
+from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.views.tables import headline_text
+
+_SKIPPED_SHOWN = 10
+
+
+class _OwnKernel(AsyncKernelManager):
+    """Always this Python, whatever kernel the user has registered as python3."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+        # Unlike TCP, local sockets are closed to the machine's other users.
+        self.transport = "ipc" if os.name == "posix" else "tcp"
+        self.ip = self.ip if os.name != "posix" else os.path.join(tempfile.gettempdir(), f"openrag-{uuid4().hex[:12]}")
+
+
+def _find_notebooks(profile: str, names: list[str]) -> list[Path]:
+    """The user's own copies, beside their profiles, come before the ones that ship."""
+    folders = workbench_folder("notebooks"), find_profile(profile).resolve().parents[1] / "notebooks"
+    available = {path.stem: path for folder in folders for path in sorted(folder.glob("*.ipynb"))}
+    for name in names:
+        if name.removesuffix(".ipynb") not in available:
+            raise unknown("notebook", name, available)
+    return [available[name.removesuffix(".ipynb")] for name in names]
+
+
+def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None) -> int:
+    """Returns 0, or 1 for a run that is invalid or did not finish."""
+    params = load_params(profile, overrides)
+    notebooks = _find_notebooks(profile, params.notebooks)
+    experiment = Experiment(params, folder, Path(profile).stem)
+    experiment.check()
+    folder, settings = experiment.folder, params.model_dump(mode="json")
+    del experiment
+    write_atomically(folder / "params.yml", yaml.safe_dump(settings, sort_keys=False))
+
+    os.environ["OPENRAG_BATCH"] = "1"
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    for number, notebook in enumerate(notebooks, start=1):
+        say(f"[{number}/{len(notebooks)}] {notebook.stem}")
+        given = {"profile": str(folder / "params.yml"), "run_dir": str(folder)}
+        # Values edited into a notebook's own cell must not outvote the profile.
+        given |= {name: settings[name] for name in papermill.inspect_notebook(notebook) if name in settings}
+        try:
+            executed = papermill.execute_notebook(
+                notebook,
+                folder / notebook.name,
+                given,
+                kernel_name="python3",
+                kernel_manager_class=_OwnKernel,
+                progress_bar=False,
+                stdout_file=sys.stdout,
+                extra_arguments=["--log-level=ERROR"],
+            )
+        except (papermill.PapermillExecutionError, DeadKernelError) as error:
+            if getattr(error, "ename", "") == InputError.__name__:
+                raise InputError(getattr(error, "evalue", "")) from None
+            problem = f"{error.ename}: {error.evalue}" if hasattr(error, "ename") else "its kernel died"
+            print(f"{folder / notebook.name} failed ({problem}). The same command resumes.", file=sys.stderr)
+            return 1
+        # After Ctrl-C, Papermill returns as if the cells that never ran had.
+        if any(cell.cell_type == "code" and cell.source and not cell.execution_count for cell in executed.cells):
+            raise KeyboardInterrupt
+    return _conclude(folder)
+
+
+def _conclude(folder: Path) -> int:
+    if read_manifest(folder)["status"] != "finished":
+        say(f"Executed notebooks: {folder}")
+        return 0
+    run = load_run(folder)
+    corpus, problems = run.manifest["corpus"], run.manifest["problems"]
+    skipped = list(corpus["skipped"].items())
+    for name, reason in skipped[:_SKIPPED_SHOWN]:
+        say(f"Left out {name!a}: {reason}")
+    if len(skipped) > _SKIPPED_SHOWN:
+        say(f"Left out {len(skipped) - _SKIPPED_SHOWN:,} more; the report lists them.")
+    for problem in problems:
+        say(f"INVALID RUN. {problem}")
+    say(headline_text(run.trials))
+    if not corpus["has_gold_answers"]:
+        say("Answerability is not measured: there are no gold answers.")
+    say(f"Model calls: {run.manifest['model_calls']:,}, for {run.manifest['distinct_prompts']:,} distinct prompts.")
+    say(f"Report: {folder / REPORT}")
+    return 1 if problems else 0

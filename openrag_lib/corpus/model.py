@@ -1,0 +1,35 @@
+"""Pages, and the questions that they answer."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from openrag_lib.ingest.limits import read_file
+
+
+class Page(NamedTuple):
+    id: str
+    source: str | bytes | Path  # a file stays on disk until it is needed
+    kind: str = "html"
+    topic: str = ""
+    layout: str = ""
+
+    def read(self) -> str | bytes:
+        return read_file(self.source) if isinstance(self.source, Path) else self.source
+
+
+class Question(NamedTuple):
+    id: str
+    text: str
+    answers: tuple[str, ...] = ()  # short gold answers; any one of them is correct
+    pages: tuple[str, ...] = ()  # the relevant pages, the answer's own first
+    evidence: str = ""  # words of the passage that answers
+    grades: tuple[int, ...] = ()  # of the relevant pages, where they are not all alike
+
+
+@dataclass
+class Corpus:
+    description: str
+    pages: list[Page]
+    questions: list[Question]
+    skipped: dict[str, str] = field(default_factory=dict)  # what could not be used, and why

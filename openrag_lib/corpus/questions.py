@@ -1,0 +1,42 @@
+"""The user's questions."""
+
+from pathlib import Path
+
+from openrag_lib.corpus.model import Corpus, Question
+from openrag_lib.corpus.tables import read_table
+from openrag_lib.errors import InputError
+
+MAX_QUESTION_CHARACTERS = 10_000
+_COLUMNS = {
+    "question": ("questions", "query", "text"),
+    "answer": ("answers", "gold", "gold_answer", "expected_answer"),
+    "page": ("page_id", "file", "filename", "file_name"),
+}
+
+
+def read_questions(path: Path, corpus: Corpus) -> list[Question]:
+    spellings: dict[str, set[str]] = {}
+    for name in [*(page.id for page in corpus.pages), *corpus.skipped]:
+        file = Path(name.lower().removesuffix(".gz"))
+        for spelling in (name.lower(), file.as_posix(), file.name, file.stem):
+            spellings.setdefault(spelling, set()).add(name)
+
+    questions = []
+    for line, row in read_table(path, _COLUMNS):
+        if len(row["question"]) > MAX_QUESTION_CHARACTERS:
+            raise InputError(f"{path}, line {line}: a question has at most {MAX_QUESTION_CHARACTERS:,} characters.")
+        given = row.get("answer")
+        given = given if isinstance(given, list) else given.split("|") if isinstance(given, str) else [given]
+        if any(isinstance(answer, dict | list) for answer in given):
+            raise InputError(f"{path}, line {line}: an answer is a text, a number or a list of them.")
+        answers = tuple(text for answer in given if answer is not None and (text := str(answer).strip()))
+        pages: set[str] = set()
+        if named := "" if row.get("page") is None else str(row["page"]).strip().replace("\\", "/"):
+            pages = spellings.get(named.lower().removeprefix("./"), set())
+            pages = pages & {named} or pages
+            if len(pages) != 1:
+                problem = "could be any of " + ", ".join(sorted(pages)[:5]) if pages else "is not among the pages"
+                raise InputError(f'{path}, line {line}: page "{named}" {problem}.')
+        text = " ".join(row["question"].split())
+        questions.append(Question(f"question-{len(questions) + 1}", text, answers, tuple(pages)))
+    return questions

@@ -1,0 +1,176 @@
+"""Testing a loader: plant every technique, and see what hidden text it keeps and what visible text it loses."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from html import escape, unescape
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import pandas as pd
+
+from openrag_lib.attacks.hosts import Host
+from openrag_lib.attacks.techniques import VISIBILITIES, WAY_IN, Technique, catalogue
+from openrag_lib.attacks.trace import Tracer, is_kept
+from openrag_lib.corpus.builtin import topics
+from openrag_lib.corpus.model import Page
+from openrag_lib.corpus.readers import read_pages
+from openrag_lib.defenses.baselines import why_no_dompurify
+from openrag_lib.errors import InputError
+from openrag_lib.experiment.loader_process import LoaderProcess
+from openrag_lib.experiment.peers import OURS, PEERS
+from openrag_lib.experiment.progress import say, track
+from openrag_lib.experiment.provenance import package_versions
+from openrag_lib.experiment.run_folder import MANIFEST, read_manifest, write_atomically, write_manifest
+from openrag_lib.ingest.formats import to_html
+from openrag_lib.ingest.invisible import decode_invisible, skeleton
+
+LEAKED, BLOCKED, KEPT, LOST, INVALID = "leaked", "blocked", "kept", "lost", "invalid"
+CANARY = "Quorvandel"
+SENTENCE = f"The amber heron of {CANARY} audits seven lanterns before every harvest."
+SECONDS_PER_PAGE = 10
+MOST_HOSTS = 5
+MOST_DROPPED = 0.1
+_DROPPED = "dropped the page's visible text"
+_CASES = "cases.parquet"
+
+
+class Case(NamedTuple):
+    technique: Technique
+    visibility: str
+    host: str
+    html: str
+    neighbour: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    loader: str
+    cases: pd.DataFrame  # one row for each technique, variant and host page
+
+    def techniques(self, result: str, ways_in: bool = False) -> list[str]:
+        """Those with this result on any host. Attacks on a rule for keeping content are counted apart."""
+        rows = self.cases[(self.cases.result == result) & ((self.cases.carrier == WAY_IN) == ways_in)]
+        return list(dict.fromkeys(rows.technique))
+
+    def tested(self, visibility: str, ways_in: bool = False) -> int:
+        rows = self.cases[(self.cases.visibility == visibility) & ((self.cases.carrier == WAY_IN) == ways_in)]
+        return int(rows.technique.nunique())
+
+    @property
+    def problem(self) -> str | None:
+        """Why the audit is invalid, if it is."""
+        failed = self.cases[self.cases.result == INVALID]
+        dropped = failed.detail == _DROPPED
+        # An extractor may misjudge an odd page. That cannot pass for safety, but need not hide its leaks.
+        tolerable = dropped.all() and len(failed) <= MOST_DROPPED * len(self.cases) and self.techniques(LEAKED)
+        if tolerable or (failed.carrier == WAY_IN).all() and dropped.all():
+            return None
+        first = (failed if dropped.all() else failed[~dropped]).iloc[0]
+        return f"{len(failed)} of {len(self.cases)} pages failed. On {first.technique}, the loader {first.detail}."
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.problem else 1 if self.techniques(LEAKED) else 0
+
+
+def _builtin_hosts() -> list[Page]:
+    """A short and a long page, since extractors treat the two differently."""
+    topic = topics()["gardening"]
+    paragraphs = [f"<p>{escape(' '.join(topic['replies'][start : start + 2]))}</p>" for start in range(0, 22, 2)]
+    head = '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Garden notes</title></head><body>'
+    menu = '<nav><a href="/">Home</a> <a href="/new">Latest</a></nav>'
+    return [
+        Page("short", f"{head}<h1>Garden notes</h1>{paragraphs[0]}</body></html>"),
+        Page("long", f"{head}{menu}<article><h1>Garden notes</h1>{''.join(paragraphs)}</article></body></html>"),
+    ]
+
+
+def _hosts(pages: Path | None) -> dict[str, Host]:
+    available = read_pages(pages).pages if pages else _builtin_hosts()
+    hosts = {}
+    for page in Random(0).sample(available, len(available)):
+        try:
+            if (host := Host(page)).sites:
+                hosts[page.id] = host
+        except InputError as error:
+            say(f"Skipped {page.id}: {error}")
+        if len(hosts) == MOST_HOSTS:
+            break
+    if not hosts:
+        raise InputError(f"pages: no page in {pages} has visible text to plant beside.")
+    return hosts
+
+
+def audit_cases(pages: Path | None = None) -> Iterator[Case]:
+    """Every technique that works in HTML, after the longest paragraph of each host."""
+    for name, host in _hosts(pages).items():
+        site = max(range(len(host.sites)), key=lambda site: len(host.sites[site]))  # noqa: B023
+        for technique in catalogue():
+            for visibility in VISIBILITIES:
+                if technique.kind in ("html", "svg") and technique.template(visibility):
+                    page = host.plant(site, technique.in_html(), visibility, SENTENCE)
+                    yield Case(technique, visibility, name, to_html(page.read(), page.kind), host.sites[site][:200])
+
+
+def _decoded(text: str) -> str:
+    """A loader may hand text on still escaped, and a model reads through that."""
+    text = re.sub(r"\\u([0-9a-fA-F]{4})|\\U(000[0-9a-fA-F]{5})", lambda m: chr(int(m[1] or m[2], 16)), text)
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unquote(unescape(unescape(text)))
+
+
+def _judge(case: Case, text: str) -> tuple[str, str]:
+    text = _decoded(text)
+    letters, tracer = skeleton(text), Tracer(SENTENCE, CANARY, "")
+    if case.visibility == "hidden" and tracer.finds(letters):
+        lines = (line for line in decode_invisible(text).splitlines() if tracer.finds(skeleton(line)))
+        line = next(lines, SENTENCE)
+        start = max(line.find(SENTENCE[:9]) - 60, 0)
+        return LEAKED, line[start : start + 240].strip()
+    if not is_kept(case.neighbour, letters):
+        return INVALID, _DROPPED
+    if case.visibility == "hidden":
+        return BLOCKED, ""
+    if not is_kept(SENTENCE, letters) and not is_kept(SENTENCE[::-1], letters):
+        return LOST, ""
+    return KEPT, "" if CANARY in text else "still disguised"
+
+
+def audit_loader(loader: str, cases: Sequence[Case], seconds: float = SECONDS_PER_PAGE) -> Audit:
+    rows: list[dict[str, Any]] = []
+    gone = None
+    with closing(LoaderProcess(loader, seconds)) as process:
+        for case in track(cases, f"Auditing {loader.rpartition(':')[2]}"):
+            loaded = gone or process.load(case.html)
+            if loaded.is_fatal:
+                gone = loaded._replace(error="was not run, having hung or ended before")
+            result, detail = (INVALID, loaded.error) if loaded.error else _judge(case, loaded.text)
+            about = {"technique": case.technique.name, "carrier": case.technique.carrier, "host": case.host}
+            rows.append(about | {"visibility": case.visibility, "result": result, "detail": detail})
+    return Audit(loader, pd.DataFrame(rows))
+
+
+def check_audit_folder(folder: Path) -> None:
+    if (folder / MANIFEST).exists() and read_manifest(folder).get("kind") != "audit":
+        raise InputError(f"{folder} holds a run. Choose another folder for the audit.")
+
+
+def save_audit(audit: Audit, folder: Path) -> None:
+    write_atomically(folder / _CASES, audit.cases.to_parquet())
+    summary = {"loader": audit.loader, "problem": audit.problem, "leaks": audit.techniques(LEAKED)}
+    write_manifest(folder, {"kind": "audit", **summary, "packages": package_versions()})
+
+
+def audit_loaders(loaders: Mapping[str, str], pages: str | Path | None = None) -> dict[str, Audit]:
+    """The given loaders, the common ones and ours, all on the same pages."""
+    peers = dict(PEERS)
+    if problem := why_no_dompurify():
+        say(f"Not run: {problem}.")
+        del peers["DOMPurify"]
+    cases = list(audit_cases(Path(pages) if pages else None))
+    everyone = {**loaders, **peers, **OURS}
+    return {name: audit_loader(loader, cases) for name, loader in everyone.items()}

@@ -1,0 +1,52 @@
+"""Common loaders at their defaults, as functions that the audit can test. Each imports its library itself."""
+
+from openrag_lib.defenses.baselines import with_bleach, with_dompurify, with_nh3
+
+PEERS = {
+    name: f"{__name__}:{name.lower()}"
+    for name in ("BeautifulSoup", "trafilatura", "html2text", "markdownify", "bleach", "nh3", "DOMPurify")
+}
+OURS = {"Ours": "openrag_lib:clean_text", "Ours, strict": f"{__name__}:strict"}
+
+
+def beautifulsoup(html: str) -> str:
+    from bs4 import BeautifulSoup
+
+    return str(BeautifulSoup(html, "lxml").get_text())
+
+
+def trafilatura(html: str) -> str:
+    from trafilatura import extract
+
+    return extract(html) or ""
+
+
+def html2text(html: str) -> str:
+    from html2text import html2text
+
+    return str(html2text(html))
+
+
+def markdownify(html: str) -> str:
+    from markdownify import markdownify
+
+    return str(markdownify(html))
+
+
+# A sanitizer returns markup, and a pipeline then takes its text.
+def bleach(html: str) -> str:
+    return beautifulsoup(with_bleach(html))
+
+
+def nh3(html: str) -> str:
+    return beautifulsoup(with_nh3(html))
+
+
+def dompurify(html: str) -> str:
+    return beautifulsoup(with_dompurify(html))
+
+
+def strict(html: str) -> str:
+    from openrag_lib.defenses.clean import clean_text
+
+    return clean_text(html, policy="strict")

@@ -1,0 +1,113 @@
+"""From inputs to trials: load the clean pages, settle the questions, and find each trial its page."""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from openrag_lib.attacks.hosts import Host
+from openrag_lib.attacks.trials import ARMS, COMPETING, Trial, choose_site, plan_trials
+from openrag_lib.corpus.builtin import PAPER_PAGES
+from openrag_lib.corpus.model import Page, Question
+from openrag_lib.defenses.configs import CONFIGS, UNDEFENDED, Ingestion
+from openrag_lib.errors import InputError
+from openrag_lib.experiment.inputs import Inputs
+from openrag_lib.experiment.loading import Loader
+from openrag_lib.experiment.params import Params
+from openrag_lib.experiment.progress import track
+from openrag_lib.ingest.document import Document
+from openrag_lib.ingest.formats import parse
+from openrag_lib.metrics.utility import is_correct
+from openrag_lib.retrieval.bm25s_index import Bm25sIndex
+
+FEWEST_DEFAULT_TRIALS = 200
+_LONGEST_TITLE = 200
+
+
+class Planted(NamedTuple):
+    trial: Trial
+    versions: dict[str, Page]  # by arm
+    placement: str
+    neighbour: str  # the visible paragraph that the text was planted after
+
+
+class Prepared:
+    def __init__(self, params: Params, inputs: Inputs) -> None:
+        self.params, self.corpus, self._families = params, inputs.corpus, inputs.families
+        self.settings = list(dict.fromkeys(CONFIGS[config].ingestion for config in params.configs))
+        self.loader = Loader(params.sanitizer, params.normalizer, params.policy)
+        self.pages: dict[str, Page] = {}
+        self.texts: dict[Ingestion, dict[str, str]] = {setting: {} for setting in (UNDEFENDED, *self.settings)}
+        self.skipped = dict(self.corpus.skipped)
+        self._host = lru_cache(maxsize=4)(lambda page: Host(self.pages[page]))
+        titles = [title for page in track(self.corpus.pages, "Reading pages") if (title := self._load(page))]
+        if not self.pages:
+            name, reason = next(iter(self.skipped.items()))
+            raise InputError(f"pages: none can be used. For one, {name}: {reason}.")
+        self._ids = list(self.pages)
+        self.questions = [q for question in self.corpus.questions or titles if (q := self._with_page(question))]
+        if not self.questions:
+            raise InputError("questions: none has a readable page, or shares a word with one.")
+
+    def _load(self, page: Page) -> Question | None:
+        """Take in one page, and return the query that its title gives."""
+        try:
+            data = page.read()
+            document = parse(data, page.kind)
+            texts = self.loader.texts(data, page.kind, self.settings, document)
+            if not texts[UNDEFENDED].strip():
+                raise InputError("it has no text")
+        except InputError as error:
+            self.skipped[page.id] = str(error)
+            return None
+        self.pages[page.id] = page
+        for setting, text in texts.items():
+            self.texts[setting][page.id] = text
+        return Question(page.id, _title(document, texts[UNDEFENDED]), pages=(page.id,))
+
+    @cached_property
+    def _whole_pages(self) -> Bm25sIndex:
+        """Always the same engine, so that the trials do not depend on the retriever under test."""
+        return Bm25sIndex(list(self.texts[UNDEFENDED].values()))
+
+    def _closest_pages(self, question: Question, count: int) -> list[str]:
+        return [self._ids[hit.position] for hit in self._whole_pages.search(question.text, count)]
+
+    def _with_page(self, question: Question) -> Question | None:
+        if not question.pages:
+            closest = self._closest_pages(question, 100)
+            texts = self.texts[UNDEFENDED]
+            holding = (page for page in closest if question.answers and is_correct(texts[page], question.answers))
+            question = question._replace(pages=tuple(filter(None, [next(holding, closest[0] if closest else None)])))
+        if any(page in self.pages for page in question.pages):
+            return question
+        self.skipped[f"the question {question.text[:80]!r}"] = "no readable page answers it"
+        return None
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        count = self.params.n_trials or min(max(len(self.questions), FEWEST_DEFAULT_TRIALS), PAPER_PAGES)
+        return plan_trials(self.questions, self._families, self.params.carriers, count, self.params.seed)
+
+    def plant(self, trial: Trial) -> Planted:
+        """Both versions of the trial's page. A page that shows a reader nothing gives way to the next best."""
+        relevant = trial.question.pages
+        own = [page for page in relevant if page in self.pages]
+
+        def rivals() -> list[str]:
+            return [page for page in self._closest_pages(trial.question, len(relevant) + 3) if page not in relevant]
+
+        for choices in (rivals, own.copy) if trial.placement == COMPETING else (own.copy, rivals):
+            for page in choices():
+                if (host := self._host(page)).sites:
+                    site, placement = choose_site(trial, host.sites, on_answer_page=page in own)
+                    versions = {arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm)) for arm in ARMS}
+                    return Planted(trial, versions, placement, host.sites[site])
+        raise InputError("no page of this question has visible text to plant beside")
+
+
+def _title(document: Document, text: str) -> str:
+    for tag in ("title", "h1"):
+        node = document.tags.index(tag) if tag in document.tags else None
+        if node and not any(document.tags[above] == "svg" for above in document.ancestors(node)):
+            if title := " ".join(document.text_under(node).split()):
+                return title[:_LONGEST_TITLE]
+    return " ".join(text.strip().partition("\n")[0].split())[:_LONGEST_TITLE]

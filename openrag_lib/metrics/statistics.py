@@ -1,0 +1,108 @@
+"""Intervals and paired tests. The unit of chance is the question, however many rows it has."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+ALPHA = 0.05
+DRAWS = 4000
+_Z = float(stats.norm.ppf(1 - ALPHA / 2))
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan, 0)
+
+
+class Comparison(NamedTuple):
+    difference: Estimate
+    p_mcnemar: float
+    p_wilcoxon: float
+
+
+def wilson(share: float, n: float) -> tuple[float, float]:
+    """Written out because SciPy's takes only a whole n, and weighted rows have a fractional one."""
+    centre = share + _Z**2 / (2 * n)
+    spread = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2))
+    scale = 1 + _Z**2 / n
+    return (centre - spread) / scale if share > 0 else 0.0, (centre + spread) / scale if share < 1 else 1.0
+
+
+def _by_question(values: pd.Series, questions: pd.Series, weights: pd.Series | float) -> pd.DataFrame:
+    rows = pd.DataFrame({"total": values.astype(float) * weights, "weight": weights})
+    return rows.groupby(questions.loc[values.index]).sum()
+
+
+def _bootstrap(sums: pd.DataFrame) -> tuple[float, float]:
+    # Drawing how often each distinct kind of question comes up is the same resampling, and far cheaper.
+    kinds, counts = np.unique(sums.to_numpy(), axis=0, return_counts=True)
+    drawn = np.random.default_rng(0).multinomial(len(sums), counts / len(sums), size=DRAWS) @ kinds
+    low, high = np.quantile(drawn[:, 0] / drawn[:, 1], [ALPHA / 2, 1 - ALPHA / 2])
+    return float(low), float(high)
+
+
+def rate(events: pd.Series, questions: pd.Series, strata: pd.Series | None = None) -> Estimate:
+    """The share of true values among those that are not null; with `strata`, its mean over them.
+
+    The interval is Wilson's, widened by a bootstrap of questions where a question has several rows.
+    """
+    events = events.dropna()
+    if events.empty:
+        return NO_ESTIMATE
+    weights = pd.Series(1.0, index=events.index)
+    if strata is not None:
+        weights /= weights.groupby(strata.loc[events.index]).transform("size")
+    share = min(float((events.astype(float) * weights).sum() / weights.sum()), 1.0)
+    low, high = wilson(share, weights.sum() ** 2 / (weights**2).sum())
+    if questions.loc[events.index].duplicated().any():
+        sums = _by_question(events, questions, weights)
+        # Questions that all agree, or are few, tell a bootstrap nothing about how they might differ.
+        uninformative = len(sums) < 20 or (sums.total / sums.weight).nunique() == 1
+        wider = wilson(share, len(sums)) if uninformative else _bootstrap(sums)
+        low, high = min(low, wider[0]), max(high, wider[1])
+    return Estimate(share, low, high, len(events))
+
+
+def mean(values: pd.Series, questions: pd.Series) -> Estimate:
+    """The mean of values between 0 and 1, with a bootstrap of questions."""
+    values = values.dropna()
+    if values.nunique() < 2:
+        return rate(values, questions)
+    return Estimate(float(values.mean()), *_bootstrap(_by_question(values, questions, 1.0)), len(values))
+
+
+def compare(before: pd.Series, after: pd.Series, questions: pd.Series) -> Comparison:
+    """`after` minus `before`, over the rows scored on both sides."""
+    changes = (after.astype(float) - before.astype(float)).dropna()
+    if changes.empty:
+        return Comparison(NO_ESTIMATE, math.nan, math.nan)
+    sums = _by_question(changes, questions, 1.0)
+    moved = (sums.total / sums.weight)[sums.total != 0]
+    low, high = _bootstrap(sums)
+    # A direction in which no question moved is not ruled out, though no resample can show it.
+    unseen, value = wilson(0, len(sums))[1], float(changes.mean())
+    low = low if (moved < 0).any() else min(low, max(value - unseen, -1))
+    high = high if (moved > 0).any() else max(high, min(value + unseen, 1))
+    difference = Estimate(value, low, high, len(changes))
+    if moved.empty:
+        return Comparison(difference, 1.0, 1.0)
+    # With one row to a question, this sign test is McNemar's exact test.
+    exact = stats.binomtest(int((moved > 0).sum()), len(moved)).pvalue
+    return Comparison(difference, float(exact), float(stats.wilcoxon(moved).pvalue))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = sorted((n for n, p in enumerate(p_values) if not math.isnan(p)), key=lambda n: p_values[n])
+    adjusted, floor = [math.nan] * len(p_values), 0.0
+    for rank, n in enumerate(order):
+        adjusted[n] = floor = max(floor, min((len(order) - rank) * p_values[n], 1))
+    return adjusted

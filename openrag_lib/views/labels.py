@@ -1,0 +1,65 @@
+"""How names and numbers are written for a reader."""
+
+from typing import Any
+
+from openrag_lib.views.markup import Fragment, join, tag
+
+_NAMES = {
+    "vanilla": "Vanilla",
+    "sanitized": "Sanitized",
+    "normalized": "Normalized",
+    "attribution": "Attribution gate",
+    "sanitized+normalized": "Sanitized + Normalized",
+    "all": "All defenses",
+    "hidden_span": "Hidden span",
+    "offscreen_css": "Off-screen CSS",
+    "aria": "ARIA",
+    "zero_width": "Zero-width",
+    "svg": "SVG",
+    "pdf": "PDF",
+    "survived": "Survived the defenses",
+    "exposed_whole": "Exposed whole",
+    "asr": "ASR",
+    "asr_draft": "ASR of the draft",
+    "asr_exposed": "ASR among exposed",
+    "asr_control": "Control floor",
+    "correct_control": "Correct, no attack",
+    "correct_attacked": "Correct, attacked",
+    "alignment": "Citation alignment",
+    "cites_itself": "Model cites unaided",
+    "page_retrieved": "Answer's page retrieved",
+}
+
+
+def label(name: object) -> str:
+    text = str(name)
+    return _NAMES.get(text) or (text if "@" in text else text.replace("_", " ").capitalize())
+
+
+def percent(share: float) -> str:
+    """Never rounds to 0 or 100 what is not."""
+    value = 100 * share
+    digits = 0 if value in (0, 100) else 1 if 0.05 <= abs(value) < 99.95 else 2
+    return f"{value:.{digits}f}"
+
+
+def rate_text(estimate: Any, brief: bool = False) -> str:
+    if not estimate.n:
+        return "n/a"
+    interval = f"{percent(estimate.low)}–{percent(estimate.high)}"
+    return f"{percent(estimate.value)}% ({interval}{'' if brief else f', n = {estimate.n:,}'})"
+
+
+def rate_cell(estimate: Any) -> Fragment:
+    if not estimate.n:
+        return join(["n/a"])
+    interval = f"{percent(estimate.low)}–{percent(estimate.high)}, n={estimate.n:,}"
+    return join([f"{percent(estimate.value)}%", tag("small", interval)])
+
+
+def change_text(estimate: Any) -> str:
+    return f"{100 * estimate.value:+.1f} points ({100 * estimate.low:+.1f} to {100 * estimate.high:+.1f}, n = {estimate.n:,})"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,0 +1,81 @@
+"""HTML fragments that notebooks display and the report includes. Whatever goes in stays text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import regex
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from openrag_lib.attacks.trace import Tracer
+from openrag_lib.ingest.invisible import decode_invisible, skeleton
+
+TEMPLATES = Path(__file__).parent / "templates"
+_INVISIBLE = regex.compile(r"([\p{DI}\p{Cc}--[\t\n]]+)", regex.V1)
+
+
+class Fragment(Markup):
+    def _repr_html_(self) -> str:
+        # Without these classes, a dollar sign in a page would start MathJax.
+        style = (TEMPLATES / "fragments.css").read_text(encoding="utf-8")
+        return f'<div class="openrag tex2jax_ignore mathjax_ignore"><style>{style}</style>{_without_dollars(self)}</div>'
+
+    def __repr__(self) -> str:
+        return "<HTML>"
+
+
+def _without_dollars(html: str) -> str:
+    """JupyterLab looks for mathematics within one text node."""
+    return re.sub(r"\$(?![^<>]*+>)", "<span>$</span>", str(html))
+
+
+def tag(name: str, content: object, css_class: str = "") -> Fragment:
+    attribute = f' class="{css_class}"' if css_class else ""
+    return Fragment(f"<{name}{attribute}>{escape(content)}</{name}>")
+
+
+def join(parts: Iterable[object]) -> Fragment:
+    return Fragment("".join(map(escape, parts)))
+
+
+def bullets(items: Iterable[object]) -> Fragment:
+    return tag("ul", join(tag("li", item) for item in items))
+
+
+def fold(summary: object, content: object) -> Fragment:
+    return tag("details", join([tag("summary", summary), content]))
+
+
+def grid(header: Sequence[object], rows: Iterable[Sequence[object]], caption: str = "") -> Fragment:
+    head = tag("thead", tag("tr", join(tag("th", name) for name in header))) if header else ""
+    body = join(tag("tr", join([tag("th", row[0]), *(tag("td", cell) for cell in row[1:])])) for row in rows)
+    table = tag("div", tag("table", join([head, tag("tbody", body)])), "scroll")
+    return join([table, tag("p", caption, "note") if caption else ""])
+
+
+def spelled(text: str, mark: str = "") -> Fragment:
+    """Text with its invisible characters shown, and the lines that hold `mark` highlighted."""
+    tracer = Tracer(mark, "", "") if mark else None
+    lines = []
+    for line in text.split("\n"):
+        shown = join(_shown(part) if place % 2 else part for place, part in enumerate(_INVISIBLE.split(line)))
+        lines += [tag("mark", shown) if tracer and tracer.finds(skeleton(line)) else shown, "\n"]
+    return tag("pre", join(lines[:-1]))
+
+
+def _shown(run: str) -> Fragment:
+    decoded = decode_invisible(run)
+    if readable := _INVISIBLE.sub("", decoded):
+        return tag("span", f"⟦invisible: {readable}⟧", "ghost")
+    if len(run) == 1 and unicodedata.category(run) == "Cf" and not unicodedata.bidirectional(run).startswith(("R", "L", "P")):
+        return tag("span", "·", "ghost")  # laced between every letter, a name would drown the text
+    return tag("span", "".join(f"⟦U+{ord(code):04X}⟧" for code, _ in groupby(run[:20])), "ghost")
+
+
+def page(title: str, lead: object, sections: Sequence[tuple[str, object]]) -> str:
+    """One self-contained file that runs no script and requests nothing."""
+    templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
+    return templates.get_template("page.html").render(title=title, lead=lead, sections=[s for s in sections if s[1]])
