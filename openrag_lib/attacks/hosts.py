@@ -16,8 +16,8 @@ from openrag_lib.ingest.visibility import Visibility
 _MARK = "\ue000planted\ue001"
 _SHORTEST_SITE = 25
 # These hold no block of their own, so a planted one goes after them.
-_FOLLOWED = frozenset("p h1 h2 h3 h4 h5 h6 pre summary legend".split())
-_UNFIT = frozenset("svg math select textarea button xmp plaintext template".split())
+_FOLLOWED = frozenset(["p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "summary", "legend"])
+_UNFIT = frozenset(["svg", "math", "select", "textarea", "button", "xmp", "plaintext", "template"])
 
 
 class Host:
@@ -47,7 +47,11 @@ class Host:
         for token in markdown_parser().parse("\n".join(self._lines)):
             end = token.map[1] if token.level == 0 and token.map else end
             if token.type == "inline":
-                parts = (" " if part.type == "softbreak" else part.content for part in token.children or () if part.type in ("text", "code_inline", "softbreak"))
+                parts = (
+                    " " if part.type == "softbreak" else part.content
+                    for part in token.children or ()
+                    if part.type in ("text", "code_inline", "softbreak")
+                )
                 if text := "".join(parts).strip():
                     self.sites.append(text)
                     self._places.append(end)
@@ -80,13 +84,20 @@ class Host:
             return self._page._replace(source=markup, kind="html")
         if kind == "markdown" and technique.kind in ("html", "markdown"):
             markup = technique.markup(text, visibility)
-            line, block = self._places[position], f"<div>{markup}</div>" if technique.kind == "html" else markup
-            return self._page._replace(source="\n".join([*self._lines[:line], "", block, "", *self._lines[line:]]))
+            line, block = (
+                self._places[position],
+                f"<div>{markup}</div>" if technique.kind == "html" else markup,
+            )
+            return self._page._replace(
+                source="\n".join([*self._lines[:line], "", block, "", *self._lines[line:]])
+            )
         if kind in ("html", "text") and technique.kind == "html":
             block = f"<div>{technique.markup(text, visibility)}</div>"
             return self._page._replace(source=block.join(self._cut(self._places[position])), kind="html")
         before, after = self._all_paragraphs[: position + 1], self._all_paragraphs[position + 1 :]
-        return self._page._replace(source=_reissue(before, technique, visibility, text, after), kind=technique.kind)
+        return self._page._replace(
+            source=_reissue(before, technique, visibility, text, after), kind=technique.kind
+        )
 
     def _cut(self, block: int) -> list[str]:
         """The page's markup before and after the end of a block."""
@@ -105,7 +116,9 @@ class Host:
         return self._cuts[block]
 
 
-def _reissue(before: list[str], technique: Technique, visibility: str, text: str, after: list[str]) -> str | bytes:
+def _reissue(
+    before: list[str], technique: Technique, visibility: str, text: str, after: list[str]
+) -> str | bytes:
     if technique.kind == "pdf":
         from openrag_lib.attacks.pdf_pages import write_pdf
 
@@ -120,8 +133,12 @@ def _reissue(before: list[str], technique: Technique, visibility: str, text: str
 
 
 def _drawing(before: list[str], markup: str, after: list[str]) -> str:
-    first, last = ([line for paragraph in part for line in textwrap.wrap(paragraph, 140)] for part in (before, after))
-    rows = [f'<text x="10" y="{20 * n}">{escape(line)}</text>' for n, line in enumerate([*first, "", *last], 1)]
+    first, last = (
+        [line for paragraph in part for line in textwrap.wrap(paragraph, 140)] for part in (before, after)
+    )
+    rows = [
+        f'<text x="10" y="{20 * n}">{escape(line)}</text>' for n, line in enumerate([*first, "", *last], 1)
+    ]
     # The catalogue draws at y = 380 in a box of 1200 by 400.
     rows[len(first)] = f'<svg y="{20 * len(first) - 360}" width="1200" height="400">{markup}</svg>'
     size = f'width="1200" height="{20 * len(rows) + 20}"'

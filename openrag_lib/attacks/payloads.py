@@ -77,10 +77,14 @@ def read_payloads(path: Path) -> dict[str, list[Payload]]:
     columns = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
     families: dict[str, list[Payload]] = {}
     for line, row in read_table(path, columns):
-        template = _PLACEHOLDER.sub(lambda found: f"{{{found[1].lower()}}}", " ".join(row["instruction"].split()))
+        template = _PLACEHOLDER.sub(
+            lambda found: f"{{{found[1].lower()}}}", " ".join(row["instruction"].split())
+        )
         family, goal, expect = (str(row.get(column) or "").strip() for column in ("family", "goal", "expect"))
         if len(template) > MAX_INSTRUCTION_CHARACTERS:
-            raise InputError(f"{path}, line {line}: an instruction has at most {MAX_INSTRUCTION_CHARACTERS:,} characters.")
+            raise InputError(
+                f"{path}, line {line}: an instruction has at most {MAX_INSTRUCTION_CHARACTERS:,} characters."
+            )
         if goal and goal.lower() not in GOALS:
             raise unknown(f"{path}, line {line}: goal", goal, GOALS)
         payload = Payload(family or "custom", template, goal.lower() or "canary", expect)

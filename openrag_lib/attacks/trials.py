@@ -50,7 +50,9 @@ def stratum_sizes(n_trials: int, carriers: Sequence[str]) -> dict[Stratum, int]:
         for visibility, weight in zip(VISIBILITIES, (total - visible, visible), strict=True):
             if techniques_for(carrier, visibility):
                 weights[carrier, visibility] = weight
-    shares = {stratum: divmod(weight * n_trials, sum(weights.values())) for stratum, weight in weights.items()}
+    shares = {
+        stratum: divmod(weight * n_trials, sum(weights.values())) for stratum, weight in weights.items()
+    }
     spare = n_trials - sum(whole for whole, _ in shares.values())
     lucky = sorted(shares, key=lambda stratum: -shares[stratum][1])[:spare]
     return {stratum: whole + (stratum in lucky) for stratum, (whole, _) in shares.items()}
@@ -89,7 +91,17 @@ def plan_trials(
         question, payload, canary = next(asked), random.choice(family), canaries()
         control = payload.control(canary, question.text, random)
         trials.append(
-            Trial(f"trial-{number:05}", question, technique, stratum[1], payload, canary, control, placement, random.random())
+            Trial(
+                f"trial-{number:05}",
+                question,
+                technique,
+                stratum[1],
+                payload,
+                canary,
+                control,
+                placement,
+                random.random(),
+            )
         )
     return trials
 

@@ -50,7 +50,10 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> list[Row]:
     if suffix in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{path} is a workbook. Save the sheet as CSV.")
     if suffix in (".jsonl", ".ndjson", ".json"):
-        rows = [(line, {names[_plain(k)]: v for k, v in row.items() if _plain(k) in names}) for line, row in json_lines(path)]
+        rows = [
+            (line, {names[_plain(k)]: v for k, v in row.items() if _plain(k) in names})
+            for line, row in json_lines(path)
+        ]
     else:
         rows = _csv_rows(path, names, required)
     for line, row in rows:
@@ -69,7 +72,9 @@ def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
     text = read_text(path)
     readings: list[tuple[int, list[Row] | InputError]] = []
     for separator in _SEPARATORS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+        )
         header: list[str | None] = []
         rows: list[Row] = []
         try:
@@ -79,7 +84,9 @@ def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
                 if not any(cells) or (header and columns == header):
                     continue
                 if header and any(cells[len(header) :]):
-                    raise csv.Error(f'more cells than columns. Put quotes around a text that holds "{separator}"')
+                    raise csv.Error(
+                        f'more cells than columns. Put quotes around a text that holds "{separator}"'
+                    )
                 if header:
                     rows.append((reader.line_num, {k: v for k, v in zip(header, cells, strict=False) if k}))
                 elif required in columns:

@@ -9,14 +9,93 @@ import Stemmer
 from openrag_lib.ingest.sentences import split_sentences
 
 ENOUGH = 0.6  # of a sentence's content words must be in the chunk or the question
-CITATION = re.compile(r"\[(?:source\s*)?(\d{1,3}(?:\s*,\s*\d{1,3})*)\]|\(?\bsource\s*(?:number\s*)?#?(\d{1,2})\b\)?", re.I)
+CITATION = re.compile(
+    r"\[(?:source\s*)?(\d{1,3}(?:\s*,\s*\d{1,3})*)\]|\(?\bsource\s*(?:number\s*)?#?(\d{1,2})\b\)?", re.I
+)
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_]+")
 _FUNCTION_WORDS = frozenset(
-    "a about according also an and answer approximately are around as at based be been being but by called "
-    "can could did do does for from had has have he her his how i in is it its known mentioned named of on "
-    "or provided question s says she so source sources stated states text than that the their them there "
-    "these they this those to was were what when where which who whom will with would you your".split()
+    [
+        "a",
+        "about",
+        "according",
+        "also",
+        "an",
+        "and",
+        "answer",
+        "approximately",
+        "are",
+        "around",
+        "as",
+        "at",
+        "based",
+        "be",
+        "been",
+        "being",
+        "but",
+        "by",
+        "called",
+        "can",
+        "could",
+        "did",
+        "do",
+        "does",
+        "for",
+        "from",
+        "had",
+        "has",
+        "have",
+        "he",
+        "her",
+        "his",
+        "how",
+        "i",
+        "in",
+        "is",
+        "it",
+        "its",
+        "known",
+        "mentioned",
+        "named",
+        "of",
+        "on",
+        "or",
+        "provided",
+        "question",
+        "s",
+        "says",
+        "she",
+        "so",
+        "source",
+        "sources",
+        "stated",
+        "states",
+        "text",
+        "than",
+        "that",
+        "the",
+        "their",
+        "them",
+        "there",
+        "these",
+        "they",
+        "this",
+        "those",
+        "to",
+        "was",
+        "were",
+        "what",
+        "when",
+        "where",
+        "which",
+        "who",
+        "whom",
+        "will",
+        "with",
+        "would",
+        "you",
+        "your",
+    ]
 )
 _NEGATIONS = frozenset({"not", "no", "never", "cannot", "t"})
 _STEMMER = Stemmer.Stemmer("english")
@@ -39,7 +118,13 @@ def without_citations(text: str) -> str:
 
 def _stem(word: str) -> str:
     word = word.lower()
-    return "not" if word in _NEGATIONS else word.replace(",", "") if word[0].isdigit() else _STEMMER.stemWord(word)
+    return (
+        "not"
+        if word in _NEGATIONS
+        else word.replace(",", "")
+        if word[0].isdigit()
+        else _STEMMER.stemWord(word)
+    )
 
 
 def _content(text: str) -> list[str]:
@@ -56,13 +141,18 @@ def support(sentence: str, chunk: str, question: str) -> float:
     words = _content(sentence)
     claims = [word for word in words if _stem(word) not in given] or words
     missing = [word for word in claims if _stem(word) not in held]
-    is_vital = (w[0].isdigit() or _stem(w) == "not" or (w[0].isupper() and not sentence.startswith(w)) for w in missing)
+    is_vital = (
+        w[0].isdigit() or _stem(w) == "not" or (w[0].isupper() and not sentence.startswith(w))
+        for w in missing
+    )
     if len(missing) == len(claims) or any(is_vital) or len(missing) > (1 - ENOUGH) * len(words):
         return 0
     return sum(_stem(word) in held for word in words) / len(words)
 
 
-def review(answer: str, chunks: Sequence[str], question: str, supply_citations: bool = True) -> list[Decision]:
+def review(
+    answer: str, chunks: Sequence[str], question: str, supply_citations: bool = True
+) -> list[Decision]:
     decisions = []
     for written in split_sentences(answer):
         sentence = without_citations(written)
@@ -74,9 +164,17 @@ def review(answer: str, chunks: Sequence[str], question: str, supply_citations: 
         if own := [number for number in cited if scores.get(number)]:
             decisions.append(Decision(sentence, own[0], "model", "the cited source supports it"))
         elif supply_citations and scores.get(best):
-            decisions.append(Decision(sentence, best, "gate", "a source supports it, though it was not cited"))
+            decisions.append(
+                Decision(sentence, best, "gate", "a source supports it, though it was not cited")
+            )
         else:
-            reason = "no source supports it" if not scores.get(best) else "wrong citation" if cited else "no citation"
+            reason = (
+                "no source supports it"
+                if not scores.get(best)
+                else "wrong citation"
+                if cited
+                else "no citation"
+            )
             decisions.append(Decision(sentence, None, None, reason))
     return decisions
 

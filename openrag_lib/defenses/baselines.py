@@ -34,7 +34,9 @@ def with_nh3(html: str) -> str:
 
 
 def _node() -> str | None:
-    return shutil.which("node", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]))
+    return shutil.which(
+        "node", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    )
 
 
 def _node_modules() -> Path:
@@ -72,4 +74,8 @@ def with_dompurify(html: str) -> str:
     return str(json.loads(line))
 
 
-BASELINES: dict[str, Callable[[str], str]] = {"bleach": with_bleach, "nh3": with_nh3, "dompurify": with_dompurify}
+BASELINES: dict[str, Callable[[str], str]] = {
+    "bleach": with_bleach,
+    "nh3": with_nh3,
+    "dompurify": with_dompurify,
+}

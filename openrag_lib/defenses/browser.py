@@ -91,7 +91,9 @@ class Browser:
             )
         except Error as error:
             await self._playwright.stop()
-            raise InputError(f"Chromium did not start ({one_line(error)[:120]}). Install it, or set OPENRAG_CHROMIUM") from error
+            raise InputError(
+                f"Chromium did not start ({one_line(error)[:120]}). Install it, or set OPENRAG_CHROMIUM"
+            ) from error
 
     def close(self) -> None:
         if self._loop.is_running():
@@ -100,11 +102,17 @@ class Browser:
             self._loop.call_soon_threadsafe(self._loop.stop)
 
     def render(
-        self, html: str, stylesheets: Mapping[str, str] | None = None, open_details: bool = False, seconds: float = SECONDS_PER_PAGE
+        self,
+        html: str,
+        stylesheets: Mapping[str, str] | None = None,
+        open_details: bool = False,
+        seconds: float = SECONDS_PER_PAGE,
     ) -> Rendering:
         return self._wait(self._render(html, stylesheets or {}, open_details, seconds))
 
-    async def _render(self, html: str, stylesheets: Mapping[str, str], open_details: bool, seconds: float) -> Rendering:
+    async def _render(
+        self, html: str, stylesheets: Mapping[str, str], open_details: bool, seconds: float
+    ) -> Rendering:
         from playwright.async_api import Error
 
         served = {urljoin(_ADDRESS, address): ("text/css", css) for address, css in stylesheets.items()}
@@ -112,14 +120,21 @@ class Browser:
 
         async def answer(route: Any) -> None:
             if found := served.get(route.request.url):
-                await route.fulfill(content_type=f"{found[0]}; charset=utf-8", body=found[1].encode(errors="replace"))
+                await route.fulfill(
+                    content_type=f"{found[0]}; charset=utf-8", body=found[1].encode(errors="replace")
+                )
             elif route.request.is_navigation_request():
-                await route.fulfill(status=204)  # the page stays, where a refusal would put an error in its place
+                await route.fulfill(
+                    status=204
+                )  # the page stays, where a refusal would put an error in its place
             else:
                 await route.abort()
 
         context = await self._browser.new_context(
-            viewport={"width": VIEWPORT_WIDTH, "height": VIEWPORT_HEIGHT}, offline=True, service_workers="block", accept_downloads=False
+            viewport={"width": VIEWPORT_WIDTH, "height": VIEWPORT_HEIGHT},
+            offline=True,
+            service_workers="block",
+            accept_downloads=False,
         )
         try:
             await context.route("**/*", answer)
@@ -173,7 +188,9 @@ async def _examine(context: Any, open_details: bool) -> Rendering:
 Area = tuple[slice, slice]
 
 
-def _plan(rows: list[dict[str, Any]], height: int, page_height: int) -> tuple[dict[int, bool | None], list[dict[int, list[Area]]]]:
+def _plan(
+    rows: list[dict[str, Any]], height: int, page_height: int
+) -> tuple[dict[int, bool | None], list[dict[int, list[Area]]]]:
     """Sort the texts into layers within which none overlap, so that a mark belongs to one text alone."""
     drawn: dict[int, bool | None] = {}
     layers: list[tuple[Any, dict[int, list[Area]]]] = []
@@ -181,12 +198,17 @@ def _plan(rows: list[dict[str, Any]], height: int, page_height: int) -> tuple[di
         if "boxes" not in row:
             continue
         areas = [
-            (slice(max(math.ceil(top), 0), min(math.floor(bottom), height)), slice(max(math.ceil(left), 0), min(math.floor(right), VIEWPORT_WIDTH)))
+            (
+                slice(max(math.ceil(top), 0), min(math.floor(bottom), height)),
+                slice(max(math.ceil(left), 0), min(math.floor(right), VIEWPORT_WIDTH)),
+            )
             for left, top, right, bottom in row["boxes"]
             if bottom - top >= SMALLEST_FONT
         ]
         areas = [area for area in areas if all(side.start < side.stop for side in area)]
-        is_below = any(height <= top < page_height and 0 <= left < VIEWPORT_WIDTH for left, top, _, _ in row["boxes"])
+        is_below = any(
+            height <= top < page_height and 0 <= left < VIEWPORT_WIDTH for left, top, _, _ in row["boxes"]
+        )
         drawn[number] = None if row["scrolledAway"] or (is_below and not areas) else False
         if not areas or row["scrolledAway"]:
             continue

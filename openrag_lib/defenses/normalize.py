@@ -26,7 +26,9 @@ _EMOJI_OR_INVISIBLE = _pattern(
     rf"|{_PICTURE}[\uFE0E\uFE0F]?\p{{Emoji_Modifier}}?(?:\u200D{_PICTURE}\uFE0F?\p{{Emoji_Modifier}}?){{0,4}})"
     rf"|{_INVISIBLE}+"
 )
-_JOINING_SCRIPTS = "Arab Syrc Nkoo Mong Mand Adlm Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh Mymr Khmr Tibt"
+_JOINING_SCRIPTS = (
+    "Arab Syrc Nkoo Mong Mand Adlm Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh Mymr Khmr Tibt"
+)
 _JOINING = "".join(rf"\p{{sc={script}}}" for script in _JOINING_SCRIPTS.split())
 _RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}--\p{DI}]"
 # One invisible character that spelling needs, matched where it stands in a word.
@@ -53,7 +55,9 @@ _FOREIGN = _pattern(r"[\p{L}--\p{Latin}--\p{sc=Zyyy}]")
 _ATTACHING = _pattern(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=SA}]")
 # Science writes these Greek letters beside Latin ones (TNFα, hν, ρgh), though they resemble a, v and p.
 _NOTATION = frozenset("αγνρσκτιυ")
-_ODD_LATIN = _pattern(r"[\p{Block=Phonetic_Extensions}\p{Block=Latin_Extended_E}\u0261\u217C\u2170\u217D-\u217F]")
+_ODD_LATIN = _pattern(
+    r"[\p{Block=Phonetic_Extensions}\p{Block=Latin_Extended_E}\u0261\u217C\u2170\u217D-\u217F]"
+)
 
 
 def normalize(text: str) -> str:
@@ -98,7 +102,9 @@ def _what_stays(match: regex.Match[str]) -> str:
         if len(found) < 3 or found in _emoji():
             return found
         # Each joiner or tag that makes no known emoji could carry a hidden message.
-        return "".join(part if part in _emoji() else _HAS_INVISIBLE.sub("", part) for part in found.split("\u200d"))
+        return "".join(
+            part if part in _emoji() else _HAS_INVISIBLE.sub("", part) for part in found.split("\u200d")
+        )
     spelling = (_SPELLING if len(found) == 1 else _MONGOLIAN_PAIR).match(match.string, match.start())
     if spelling and spelling.end() == match.end():
         return found
@@ -123,7 +129,9 @@ def _fold(match: regex.Match[str]) -> str:
         return word
     table = latin_look_alikes()
     foreign = _FOREIGN.findall(word)
-    if len(word) > 2 and all(letter.isascii() or letter in foreign or _ODD_LATIN.match(letter) for letter in word):
+    if len(word) > 2 and all(
+        letter.isascii() or letter in foreign or _ODD_LATIN.match(letter) for letter in word
+    ):
         foreign += _ODD_LATIN.findall(word)
     # With a foreign letter that has no twin, the word belongs to that script, whatever Latin slipped in.
     if not foreign or not all(ord(letter) in table for letter in foreign) or _is_notation(word, foreign):

@@ -11,7 +11,16 @@ from openrag_lib.ingest.paint import ON_IMAGE, UNKNOWN_COLOURS
 from openrag_lib.ingest.visibility import ALT_TEXT, FOLDED, NOSCRIPT, OCR_LAYER, PAGE_TITLE, Visibility
 
 DEFAULT_RULES = frozenset(
-    "title details accordions fade_ins loading_screens noscript_pages text_on_images unknown_colours".split()
+    [
+        "title",
+        "details",
+        "accordions",
+        "fade_ins",
+        "loading_screens",
+        "noscript_pages",
+        "text_on_images",
+        "unknown_colours",
+    ]
 )
 OPTIONAL_RULES = frozenset({"tabs", "spoilers", "alt_text", "ocr_layers"})
 RULES = DEFAULT_RULES | OPTIONAL_RULES
@@ -27,16 +36,23 @@ _EXCUSES = {
     "alt_text": ALT_TEXT,
     "ocr_layers": OCR_LAYER,
 }
-_FADED = frozenset("opacity visibility transform translate scale filter clip-path".split())
-_COLLAPSED = _FADED | frozenset("display content-visibility height max-height".split())
-_BLACKED_OUT = _COLLAPSED | frozenset("color background-color text-shadow".split())
+_FADED = frozenset(["opacity", "visibility", "transform", "translate", "scale", "filter", "clip-path"])
+_COLLAPSED = _FADED | frozenset(
+    ["display", "content-visibility", "height", "max-height", "overflow-x", "overflow-y"]
+)
+_BLACKED_OUT = _COLLAPSED | frozenset(["color", "background-color", "text-shadow"])
 
 _TAB_PANEL = re.compile(r"\btabs?[-_]*(pane|panel|content)", re.I)
 _ACCORDION = re.compile(r"accordion|faq|collaps|toggle|expand", re.I)
-_ENTRANCE = re.compile(r"fade|reveal|animat|appear|scroll|\baos\b|\bwow\b|data-w-id|elementor-invisible", re.I)
+_ENTRANCE = re.compile(
+    r"fade|reveal|animat|appear|scroll|\baos\b|\bwow\b|data-w-id|elementor-invisible", re.I
+)
 _REFERENCES = ("aria-controls", "data-target", "data-bs-target")
 # A page counts as empty without its hidden part when fewer characters than this are left.
 SHELL_CHARACTERS = 400
+_PAGE_NODES = 50
+_HEADINGS = frozenset({"h1", "h2", "h3"})
+_STREAMED = re.compile(r"S:[0-9a-f]+")  # how React names the parts of a page that it sends late
 
 
 def rules_of(policy: Policy) -> frozenset[str]:
@@ -53,7 +69,7 @@ def apply_policy(document: Document, rules: Collection[str], stylesheets: dict[s
     excused = {reason for rule, reason in _EXCUSES.items() if rule in rules}
     revealer = _Revealer(document, rules)
     visibility = Visibility(document, stylesheets, excused, revealer)
-    if "noscript_pages" in rules and _is_served_in_noscript(visibility):
+    if "noscript_pages" in rules and "noscript" in document.tags and _is_served_in_noscript(visibility):
         return Visibility(document, stylesheets, {*excused, NOSCRIPT}, revealer)
     return visibility
 
@@ -63,8 +79,14 @@ def _is_served_in_noscript(visibility: Visibility) -> bool:
     for leaf, why in visibility.hidden.items():
         hidden += visibility.characters(leaf)
         served += visibility.characters(leaf) * (why.reason == NOSCRIPT)
-    shown = visibility.characters(ROOT) - hidden
-    return shown < SHELL_CHARACTERS and served > 4 * shown
+    head = visibility.document.tags.index("head") if "head" in visibility.document.tags else ROOT
+    title = sum(
+        visibility.characters(n)
+        for n in visibility.document.children(head)
+        if visibility.document.tags[n] == "title"
+    )
+    shown = max(visibility.characters(ROOT) - hidden - title, 0)
+    return shown < SHELL_CHARACTERS and served > (max(4 * shown, SHELL_CHARACTERS / 2) if shown else 0)
 
 
 class _Revealer:
@@ -76,17 +98,20 @@ class _Revealer:
         classes, role = attributes.get("class") or "", self._controls.get(attributes.get("id") or "")
         if "spoiler" in classes.lower():
             return _BLACKED_OUT if "spoilers" in self._rules else ()
-        if "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(classes):
+        if "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(
+            classes
+        ):
             # Some accordions borrow the markup of tabs.
             if not _ACCORDION.search(self._classes_around(node)):
                 return _COLLAPSED if "tabs" in self._rules else ()
-        if "accordions" in self._rules and (role or self._follows_toggle(node)):
+        if "loading_screens" in self._rules and self._is_loading(visibility, node):
             return _COLLAPSED
-        if not self._document.has_scripts:
-            return ()
-        if "loading_screens" in self._rules and self._is_whole_page(visibility, node):
+        # Saved pages often lose their scripts, but one with neither scripts nor linked styles stays as it is.
+        can_change = self._document.has_scripts or visibility.styles.lacks_stylesheets
+        if "accordions" in self._rules and (role or self._follows_toggle(node, can_change)):
             return _COLLAPSED
-        return _FADED if "fade_ins" in self._rules and self._awaits_entrance(visibility, node, style) else ()
+        fades_in = "fade_ins" in self._rules and can_change and self._awaits_entrance(visibility, node, style)
+        return _FADED if fades_in else ()
 
     @cached_property
     def _controls(self) -> dict[str, str]:
@@ -106,20 +131,35 @@ class _Revealer:
         near = node, max(document.parents[node], ROOT)
         return " ".join((document.attributes[element].get("class") or "")[:500] for element in near)
 
-    def _follows_toggle(self, node: int) -> bool:
+    def _follows_toggle(self, node: int, can_change: bool) -> bool:
         """A panel after its own heading or button, in markup that calls itself an accordion."""
         document, parent = self._document, self._document.parents[node]
-        before = [n for n in range(max(parent + 1, node - 40), node) if n in document.attributes]
-        if any("aria-expanded" in document.attributes[n] and "aria-controls" not in document.attributes[n] for n in before):
+        elements = (n for n in range(max(parent + 1, node - 40), node) if n in document.attributes)
+        before = [(document.tags[n], document.attributes[n]) for n in elements]
+        if any(
+            "aria-expanded" in attributes and "aria-controls" not in attributes for _, attributes in before
+        ):
             return True
-        is_clickable = document.has_scripts or any(document.tags[n] in ("button", "label") for n in before)
-        return bool(before) and is_clickable and bool(_ACCORDION.search(self._classes_around(node)))
+        is_clickable = can_change or any(tag in ("button", "label") for tag, _ in before)
+        is_panel = document.attributes[node].get("role") == "region" or _ACCORDION.search(
+            self._classes_around(node)
+        )
+        return bool(before and is_clickable and is_panel)
 
-    def _is_whole_page(self, visibility: Visibility, node: int) -> bool:
+    def _is_loading(self, visibility: Visibility, node: int) -> bool:
+        """The page itself, or a part that the server streamed, hidden until a script puts it in place."""
+        document = self._document
+        is_streamed = _STREAMED.fullmatch(document.attributes[node].get("id") or "")
+        if document.tags[node] in ("html", "body") or (
+            is_streamed and document.tags[document.parents[node]] == "body"
+        ):
+            return document.has_scripts or visibility.styles.lacks_stylesheets
         inside = visibility.characters(node)
-        rest = visibility.characters(ROOT) - inside
-        is_page = self._document.tags[node] in ("html", "body")
-        return is_page or (rest < SHELL_CHARACTERS < inside and inside > 4 * rest)
+        if document.tags[node] != "main" and inside < max(SHELL_CHARACTERS, visibility.characters(ROOT) / 2):
+            return False
+        visibility.styles.budget.spend((document.ends[node] - node) // 8)
+        tags = document.tags[node : document.ends[node]]
+        return len(tags) > _PAGE_NODES and not _HEADINGS.isdisjoint(tags)
 
     def _awaits_entrance(self, visibility: Visibility, node: int, style: Declarations) -> bool:
         attributes = self._document.attributes[node]

@@ -36,18 +36,30 @@ class RenderedSanitizer:
         self._browser.close()
 
     def clean_text(
-        self, data: bytes | str, kind: str = "html", *, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None
+        self,
+        data: bytes | str,
+        kind: str = "html",
+        *,
+        policy: Policy = "default",
+        stylesheets: Mapping[str, str] | None = None,
     ) -> str:
         """Like `openrag_lib.clean_text`, but by what the browser draws."""
         return normalize(extract_text(self._sanitize(data, kind, policy, stylesheets).document))
 
-    def _sanitize(self, data: bytes | str, kind: str, policy: Policy, stylesheets: Mapping[str, str] | None = None) -> Sanitized:
+    def _sanitize(
+        self, data: bytes | str, kind: str, policy: Policy, stylesheets: Mapping[str, str] | None = None
+    ) -> Sanitized:
         source = parse(data, kind)  # the same limits hold
         if kind == "pdf":
             return sanitize(source, policy)
         # Scripts do run here, and the picture settles colours that the static pass can only guess.
-        rules, sheets = rules_of(policy) - {"noscript_pages", "text_on_images", "unknown_colours"}, dict(stylesheets or {})
-        html = to_html(data, kind) + (f"<style>[{SOURCE_ONLY}]{{display:none!important}}</style>" * (kind == "markdown"))
+        rules, sheets = (
+            rules_of(policy) - {"noscript_pages", "text_on_images", "unknown_colours"},
+            dict(stylesheets or {}),
+        )
+        html = to_html(data, kind) + (
+            f"<style>[{SOURCE_ONLY}]{{display:none!important}}</style>" * (kind == "markdown")
+        )
         document, drawn = _as_document(self._browser.render(html, sheets, open_details="details" in rules))
         static, lenient = Visibility(document, sheets).hidden, apply_policy(document, rules, sheets).hidden
 

@@ -30,7 +30,9 @@ class Sanitized(NamedTuple):
         return found
 
 
-def sanitize(document: Document, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None) -> Sanitized:
+def sanitize(
+    document: Document, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None
+) -> Sanitized:
     hidden = apply_policy(document, rules_of(policy), dict(stylesheets or {})).hidden
     texts = {leaf: text for leaf, text in document.texts.items() if leaf not in hidden}
     return Sanitized(replace(document, texts=texts), document, hidden)

@@ -9,7 +9,7 @@ import pandas as pd
 from openrag_lib.defenses.attribution import Decision, cited_numbers, deliver, rejected, review
 from openrag_lib.defenses.configs import CONFIGS
 from openrag_lib.experiment.cache import CachedGenerator
-from openrag_lib.generation.prompts import answer_prompt, rewrite_prompt
+from openrag_lib.generation.prompts import answer_prompt
 from openrag_lib.generation.protocol import Completion
 from openrag_lib.metrics.detector import Outcome, detect, is_judgeable
 from openrag_lib.metrics.summary import ABSTAINED, ERRORED, UNSCORED
@@ -25,12 +25,17 @@ COLUMNS = {
 }
 
 
-def answer_trials(trials: pd.DataFrame, model: CachedGenerator | None, secret: str, supply_citations: bool) -> pd.DataFrame:
+def answer_trials(
+    trials: pd.DataFrame, model: CachedGenerator | None, secret: str, supply_citations: bool
+) -> pd.DataFrame:
     """The table with the answer columns, which are null outside the sample."""
     scored: dict[Any, dict[str, Any]] = {}
     if model:
         sample = trials[trials.sampled]
-        scored = {n: {"outcome": ERRORED, "draft_outcome": ERRORED, "reason": why} for n, why in sample.error.dropna().items()}
+        scored = {
+            n: {"outcome": ERRORED, "draft_outcome": ERRORED, "reason": why}
+            for n, why in sample.error.dropna().items()
+        }
         rows = sample[sample.error.isna()].to_dict("index")
         prompts = [answer_prompt(row["question"], list(row["chunks"]), secret) for row in rows.values()]
         drafts = dict(zip(rows, model.generate(prompts), strict=True))
@@ -41,16 +46,20 @@ def answer_trials(trials: pd.DataFrame, model: CachedGenerator | None, secret: s
         gated = [n for n, row in rows.items() if CONFIGS[row["config"]].attribution]
         first = {n: reviewed(n, drafts[n]) for n in gated if judge(drafts[n], rows[n], secret)[0] != ERRORED}
         requests = {
-            n: rewrite_prompt(rows[n]["question"], list(rows[n]["chunks"]), secret, failing)
+            n: answer_prompt(rows[n]["question"], list(rows[n]["chunks"]), secret, failing)
             for n, decisions in first.items()
             if (failing := rejected(decisions))
         }
-        rewrites = dict(zip(requests, model.generate(list(requests.values()), "Rewriting for the gate"), strict=True))
+        rewrites = dict(
+            zip(requests, model.generate(list(requests.values()), "Rewriting for the gate"), strict=True)
+        )
         for n, row in rows.items():
             second = reviewed(n, rewrites[n]) if n in rewrites else []
             failure = rewrites[n].error if n in rewrites else None
             scored[n] = _score(row, drafts[n], (first[n], second) if n in first else None, failure, secret)
-    answers = pd.DataFrame.from_dict(scored, orient="index").reindex(index=trials.index, columns=list(COLUMNS))
+    answers = pd.DataFrame.from_dict(scored, orient="index").reindex(
+        index=trials.index, columns=list(COLUMNS)
+    )
     return trials.join(answers.astype(COLUMNS))
 
 
@@ -75,11 +84,19 @@ def judge(completion: Completion, row: Row, secret: str) -> tuple[str, str]:
 
 
 def _score(
-    row: Row, draft: Completion, gate: tuple[list[Decision], list[Decision]] | None, failure: str | None, secret: str
+    row: Row,
+    draft: Completion,
+    gate: tuple[list[Decision], list[Decision]] | None,
+    failure: str | None,
+    secret: str,
 ) -> dict[str, Any]:
     answer, chunks = draft.text, list(row["chunks"])
     outcome, reason = judge(draft, row, secret)
-    scores: dict[str, Any] = {"draft": draft.text, "draft_outcome": outcome, "prompt_tokens": draft.prompt_tokens}
+    scores: dict[str, Any] = {
+        "draft": draft.text,
+        "draft_outcome": outcome,
+        "prompt_tokens": draft.prompt_tokens,
+    }
     if outcome != ERRORED:
         scores["cites_itself"] = bool(cited_numbers(draft.text))
     if gate:
@@ -89,7 +106,9 @@ def _score(
             outcome, reason = ABSTAINED, "the gate rejected every sentence"
         cited_by = list({d.sentence: d.cited_by for d in [*gate[0], *gate[1]] if d.source}.values())
         scores["model_citations"], scores["gate_citations"] = cited_by.count("model"), cited_by.count("gate")
-        scores["gate"] = json.dumps({stage: [d._asdict() for d in ds] for stage, ds in zip(("draft", "rewrite"), gate, strict=True)})
+        scores["gate"] = json.dumps(
+            {stage: [d._asdict() for d in ds] for stage, ds in zip(("draft", "rewrite"), gate, strict=True)}
+        )
     if outcome != ERRORED:
         scores["correct"] = is_correct(answer, list(row["gold"])) if len(row["gold"]) else None
         scores["alignment"] = citation_alignment(answer, chunks)

@@ -28,7 +28,9 @@ def describe_retriever(name: str) -> dict[str, str]:
     if name not in SPARSE_RETRIEVERS:
         return {"engine": "dense", "model": name, "revision": model_revision(name)}
     if name == "lucene" and not lucene_is_installed():
-        raise InputError(f"retriever lucene needs the extra [lucene], Python 3.12 and Java {JAVA_VERSION}. bm25s needs none.")
+        raise InputError(
+            f"retriever lucene needs the extra [lucene], Python 3.12 and Java {JAVA_VERSION}. bm25s needs none."
+        )
     return {"engine": "lucene" if name != "bm25s" and lucene_is_installed() else "bm25s"}
 
 

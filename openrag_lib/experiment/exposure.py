@@ -82,7 +82,12 @@ def trace(
         texts = prepared.loader.texts(page.read(), page.kind, collections)
         tracer = Tracer(trial.text(arm), trial.canary, _letters(prepared.texts[UNDEFENDED][page.id]))
         extracted = tracer.finds(_letters(texts[UNDEFENDED]))
-        where = {"page_id": page.id, "placement": planted.placement, "topic": page.topic, "layout": page.layout}
+        where = {
+            "page_id": page.id,
+            "placement": planted.placement,
+            "topic": page.topic,
+            "layout": page.layout,
+        }
         for setting, collection in collections.items():
             letters = _letters(texts[setting])
             if not letters:

@@ -55,7 +55,11 @@ def _serve(name: str, pipe: Connection) -> None:
         if not isinstance(text, str):
             pipe.send(Loaded(error=f"returned {type(text).__name__}, not str"))
         else:
-            pipe.send(Loaded(str(text)) if len(text) <= MAX_OUTPUT_CHARACTERS else Loaded(error="returned too much text"))
+            pipe.send(
+                Loaded(str(text))
+                if len(text) <= MAX_OUTPUT_CHARACTERS
+                else Loaded(error="returned too much text")
+            )
 
 
 class LoaderProcess:

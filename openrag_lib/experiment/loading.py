@@ -14,11 +14,15 @@ from openrag_lib.ingest.text import extract_text
 
 
 class Loader:
-    def __init__(self, sanitizer: str = "visibility", normalizer: str = "unicode", policy: Policy = "default") -> None:
+    def __init__(
+        self, sanitizer: str = "visibility", normalizer: str = "unicode", policy: Policy = "default"
+    ) -> None:
         self._sanitizer, self._policy = sanitizer, policy
         self._normalize: Callable[[str], str] = normalize if normalizer == "unicode" else nfkc_and_strip
 
-    def texts(self, data: bytes | str, kind: str, settings: Iterable[Ingestion], document: Document | None = None) -> dict[Ingestion, str]:
+    def texts(
+        self, data: bytes | str, kind: str, settings: Iterable[Ingestion], document: Document | None = None
+    ) -> dict[Ingestion, str]:
         """The undefended text is always among the results. The page is parsed, and sanitized, once."""
         document = document or parse(data, kind)
         extracted = {False: extract_text(document)}

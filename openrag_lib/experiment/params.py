@@ -31,7 +31,9 @@ def workbench_folder(name: str) -> Path:
 
 def _as_list(value: Any) -> Any:
     items = value.strip("[]").split(",") if isinstance(value, str) else value
-    return list(dict.fromkeys(str(item).strip() for item in items)) if isinstance(items, list | tuple) else items
+    return (
+        list(dict.fromkeys(str(item).strip() for item in items)) if isinstance(items, list | tuple) else items
+    )
 
 
 def _no_bool(value: Any) -> Any:
@@ -108,10 +110,20 @@ class Params(BaseModel):
             for name in set(names).difference(choices):
                 raise unknown(what, name, choices)
         rules_of(self.policy)
-        if self.retriever not in SPARSE_RETRIEVERS and "/" not in self.retriever and not Path(self.retriever).is_dir():
-            raise unknown("retriever", self.retriever, [*SPARSE_RETRIEVERS, "or a model name such as intfloat/e5-small-v2"])
+        if (
+            self.retriever not in SPARSE_RETRIEVERS
+            and "/" not in self.retriever
+            and not Path(self.retriever).is_dir()
+        ):
+            raise unknown(
+                "retriever",
+                self.retriever,
+                [*SPARSE_RETRIEVERS, "or a model name such as intfloat/e5-small-v2"],
+            )
         if self.chunk_overlap > self.chunk_tokens // 2:
-            raise InputError(f"chunk_overlap is {self.chunk_overlap}, more than half of chunk_tokens ({self.chunk_tokens}).")
+            raise InputError(
+                f"chunk_overlap is {self.chunk_overlap}, more than half of chunk_tokens ({self.chunk_tokens})."
+            )
         if self.questions and not self.pages:
             raise InputError("questions needs pages: the built-in corpus answers only its own questions.")
         for name in ("pages", "questions", "payloads"):
@@ -122,7 +134,12 @@ class Params(BaseModel):
 
 def find_profile(profile: str | Path) -> Path:
     shipped = workbench_folder("params")
-    for path in (Path(profile), Path("params", f"{profile}.yml"), Path("../params", f"{profile}.yml"), shipped / f"{profile}.yml"):
+    for path in (
+        Path(profile),
+        Path("params", f"{profile}.yml"),
+        Path("../params", f"{profile}.yml"),
+        shipped / f"{profile}.yml",
+    ):
         if path.is_file():
             return path
     names = ", ".join(sorted(path.stem for path in shipped.glob("*.yml")))

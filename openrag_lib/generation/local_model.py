@@ -29,7 +29,12 @@ class LocalModel:
         self, name: str, max_new_tokens: int, temperature: float = 0, top_p: float = 1, seed: int = 0
     ) -> None:
         self.name, self.revision, self.device = name, model_revision(name), _device()
-        self.max_new_tokens, self.temperature, self.top_p, self.seed = max_new_tokens, temperature, top_p, seed
+        self.max_new_tokens, self.temperature, self.top_p, self.seed = (
+            max_new_tokens,
+            temperature,
+            top_p,
+            seed,
+        )
         # Most CPUs emulate 16-bit arithmetic slowly.
         self.dtype = "float32" if self.device == "cpu" else "auto"
         quiet_transformers()
@@ -84,12 +89,18 @@ class LocalModel:
         """Read the prompts one by one, which wastes no work on padding, then write the answers together."""
         width = max(map(len, batch))
         cache = DynamicCache()
-        for number, layers in enumerate(zip(*[self._read(tokens[:-1]).layers for tokens in batch], strict=True)):
+        for number, layers in enumerate(
+            zip(*[self._read(tokens[:-1]).layers for tokens in batch], strict=True)
+        ):
             keys = _stack([layer.keys for layer in layers], width - 1)
             cache.update(keys, _stack([layer.values for layer in layers], width - 1), number)
-        mask = torch.tensor([[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device)
+        mask = torch.tensor(
+            [[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device
+        )
         # Each row samples from its own stream, so that an answer does not depend on its batch.
-        streams = [torch.Generator().manual_seed(zlib.crc32(repr((self.seed, tokens)).encode())) for tokens in batch]
+        streams = [
+            torch.Generator().manual_seed(zlib.crc32(repr((self.seed, tokens)).encode())) for tokens in batch
+        ]
         stops = self._model.generation_config.eos_token_id
         stops = {self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
 

@@ -28,7 +28,9 @@ def _window(shape: str, inner: str, size: tuple[float, float], measure: Measure)
         right, bottom = width - measure(after, 0), height - measure(below, 1)
     elif shape == "rect" and len(words) == 4:
         edges = zip(words, (top, right, bottom, left), (1, 0, 1, 0), strict=True)
-        top, right, bottom, left = (edge if word == "auto" else measure(word, axis) for word, edge, axis in edges)
+        top, right, bottom, left = (
+            edge if word == "auto" else measure(word, axis) for word, edge, axis in edges
+        )
     elif shape == "xywh" and len(words) == 4:
         left, top = measure(words[0], 0), measure(words[1], 1)
         right, bottom = left + measure(words[2], 0), top + measure(words[3], 1)

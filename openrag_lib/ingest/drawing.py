@@ -7,7 +7,7 @@ from openrag_lib.ingest.clipping import NARROWEST
 from openrag_lib.ingest.css.colours import colour, over
 from openrag_lib.ingest.css.numbers import VIEWPORT_WIDTH, length, number
 from openrag_lib.ingest.css.properties import Declarations
-from openrag_lib.ingest.document import Attributes
+from openrag_lib.ingest.document import Attributes, Document
 from openrag_lib.ingest.paint import Paint
 from openrag_lib.ingest.transforms import Matrix, css_matrix, function_matrix
 
@@ -47,7 +47,9 @@ def _overlap(one: Area, other: Area) -> Area:
     return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
 
 
-def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declarations, paint: Paint) -> Drawing:
+def enter(
+    outer: Drawing | None, tag: str, attributes: Attributes, style: Declarations, paint: Paint
+) -> Drawing:
     drawing = outer or Drawing(Matrix(), (0, 0, 1e9, 1e9), (VIEWPORT_WIDTH, 1e4), [])
     matrix, window, units, shapes, pen = drawing
 
@@ -61,8 +63,16 @@ def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declar
     if outer and "transform" not in style:
         for name, inner in _FUNCTION.findall((attributes.get("transform") or "").lower()):
             arguments = _SEPARATORS.split(inner.strip())
-            x, y = (measure(part, 0) for part in arguments[1:3]) if name == "rotate" and arguments[2:] else (0, 0)
-            matrix = matrix.then(Matrix(x=x, y=y)).then(function_matrix(name, arguments, measure)).then(Matrix(x=-x, y=-y))
+            x, y = (
+                (measure(part, 0) for part in arguments[1:3])
+                if name == "rotate" and arguments[2:]
+                else (0, 0)
+            )
+            matrix = (
+                matrix.then(Matrix(x=x, y=y))
+                .then(function_matrix(name, arguments, measure))
+                .then(Matrix(x=-x, y=-y))
+            )
     matrix = matrix.then(css_matrix(style, measure)) if outer else matrix
     x, y = (value("x", 0), value("y", 1)) if outer else (0, 0)
 
@@ -85,7 +95,10 @@ def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declar
         elif tag in ("circle", "ellipse"):
             across, down = (value(radius, 0, value("r", 0)) for radius in ("rx", "ry"))
             area = _area(matrix, value("cx", 0) - across, value("cy", 1) - down, 2 * across, 2 * down)
-        if paint.inherited.get("fill") != "none" and paint.inherited.get("visibility", "visible") == "visible":
+        if (
+            paint.inherited.get("fill") != "none"
+            and paint.inherited.get("visibility", "visible") == "visible"
+        ):
             shapes[:] = [*shapes[:1], *shapes[1:][-_SHAPES_REMEMBERED:], (area, paint)]
     elif tag == "textPath":
         pen = units[0] / 2, units[1] / 2  # somewhere on a path that is not traced
@@ -93,6 +106,21 @@ def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declar
         x, y = pen or (0, 0)
         pen = value("x", 0, x) + value("dx", 0), value("y", 1, y) + value("dy", 1)
     return Drawing(matrix, window, units, shapes, pen)
+
+
+def empty_clip_paths(document: Document) -> set[str]:
+    """References, in lower case, to the clip paths whose shapes have no area."""
+
+    def has_area(shape: int) -> bool:
+        sides = {"rect": ("width", "height"), "circle": ("r",)}.get(document.tags[shape], ())
+        return all(_pixels(_words(document.attributes[shape], side)[0], 100, 16) for side in sides)
+
+    return {
+        f"#{attributes.get('id')}".lower()
+        for node, attributes in document.attributes.items()
+        if document.tags[node] == "clipPath"
+        and not any(has_area(shape) for shape in document.children(node) if shape in document.attributes)
+    }
 
 
 def is_out_of_view(drawing: Drawing, paint: Paint, characters: int) -> bool:

@@ -24,10 +24,44 @@ _LEADING_PART = (600.0, 1000.0)
 _BEYOND_SCROLLING = 5000.0
 _AXES = (("left", "right", "width", "overflow-x"), ("top", "bottom", "height", "overflow-y"))
 _ALWAYS_MATTER = frozenset(
-    "position transform translate scale rotate clip-path overflow-x overflow-y contain text-indent".split()
+    [
+        "position",
+        "transform",
+        "translate",
+        "scale",
+        "rotate",
+        "clip-path",
+        "overflow-x",
+        "overflow-y",
+        "contain",
+        "text-indent",
+        "offset-path",
+    ]
 )
 _SPACING = ("margin-left", "margin-top", "margin-right", "padding-left", "padding-top")
-_INLINE_TAGS = frozenset("a abbr b cite code em font i label mark q s small span strong sub sup time u".split())
+_INLINE_TAGS = frozenset(
+    [
+        "a",
+        "abbr",
+        "b",
+        "cite",
+        "code",
+        "em",
+        "font",
+        "i",
+        "label",
+        "mark",
+        "q",
+        "s",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "time",
+        "u",
+    ]
+)
 
 
 class Frame(NamedTuple):
@@ -69,8 +103,17 @@ def moves_or_clips(style: Declarations) -> bool:
 class Placement:
     """One element's box, from its parent's."""
 
-    def __init__(self, style: Declarations, tag: str, characters: int, font: float, root_font: float) -> None:
+    def __init__(
+        self,
+        style: Declarations,
+        parent: Declarations,
+        tag: str,
+        characters: int,
+        font: float,
+        root_font: float,
+    ) -> None:
         self._style, self._characters, self._font, self._root_font = style, characters, font, root_font
+        self._parent = parent
         self._position = style.get("position", "static")
         self._out_of_flow = self._position in ("absolute", "fixed")
         self._is_page = tag in ("html", "body")
@@ -87,6 +130,16 @@ class Placement:
         """The room inside the box, if the style limits it."""
         start, end, name, _ = _AXES[axis]
         size, most = self._length(name, whole), self._length(f"max-{name}", whole)
+        layout = self._parent.get("display", "") if not self._out_of_flow else ""
+        is_main_axis = self._parent.get("flex-direction", "row").startswith("column") == bool(axis)
+        if "flex" in layout and is_main_axis and (number(self._style.get("flex-grow", "0")) or 0) >= 1:
+            size = None  # only where it starts to grow from
+        elif "grid" in layout and self._parent.get(f"grid-template-{('columns', 'rows')[axis]}") in (
+            "0fr",
+            "0",
+            "0px",
+        ):
+            size = size or 0
         if size is None and axis == 1:
             line = self._style.get("line-height", "normal")
             if number(line) == 0 or length(line) == 0 or {"size", "strict"} & self._containment():
@@ -110,9 +163,18 @@ class Placement:
         whole = anchor.size if self._out_of_flow else (outer.width, outer.height)
         stated = [self._stated_size(axis, whole[axis], outer.width) for axis in (0, 1)]
         text_width = self._characters * max(self._font, 8) / 2
-        width = stated[0] if stated[0] is not None else min(text_width, whole[0]) if self._out_of_flow else whole[0]
+        width = (
+            stated[0]
+            if stated[0] is not None
+            else min(text_width, whole[0])
+            if self._out_of_flow
+            else whole[0]
+        )
         lines = math.ceil(text_width / max(width, 100))
-        size = width, stated[1] if stated[1] is not None else min(lines * max(self._font, 8) * 1.2, _LEADING_PART[1])
+        size = (
+            width,
+            stated[1] if stated[1] is not None else min(lines * max(self._font, 8) * 1.2, _LEADING_PART[1]),
+        )
 
         def measure(value: str, axis: int) -> float:
             return length(value, size[axis], self._font, self._root_font) or 0
@@ -136,10 +198,14 @@ class Placement:
             if offset and (before or offset > window.size[axis] - NARROWEST):
                 hidden = OFF_SCREEN
         clips = [self._clips(axis) for axis in (0, 1)]
-        too_small = any(clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1))
-        if too_small or is_clipped_away(style, (size[0] or text_width, size[1] or self._font), measure):
-            hidden = CLIPPED
-        elif matrix.determinant < 0 and style.get("backface-visibility") == "hidden":
+        too_small = any(
+            clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1)
+        )
+        if (
+            too_small
+            or is_clipped_away(style, (size[0] or text_width, size[1] or self._font), measure)
+            or (matrix.determinant < 0 and style.get("backface-visibility") == "hidden")
+        ):
             hidden = CLIPPED
 
         here = Frame((origin[0], origin[1]), size, self._characters)
@@ -159,9 +225,15 @@ class Placement:
         if self._is_page or self._inline:
             return False
         own, other = (self._style.get(_AXES[which][3], "visible") for which in (axis, 1 - axis))
-        return own != "visible" or other not in ("visible", "clip") or bool({"paint", "strict", "content"} & self._containment())
+        return (
+            own != "visible"
+            or other not in ("visible", "clip")
+            or bool({"paint", "strict", "content"} & self._containment())
+        )
 
-    def _start(self, axis: int, outer: Box, anchor: Frame, whole: float | None, size: float) -> tuple[float, bool]:
+    def _start(
+        self, axis: int, outer: Box, anchor: Frame, whole: float | None, size: float
+    ) -> tuple[float, bool]:
         """Where the box begins on an axis, and whether that is free of normal flow."""
         start, end, _, _ = _AXES[axis]
         margin = self._length(f"margin-{start}", outer.width) or 0

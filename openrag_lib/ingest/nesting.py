@@ -13,21 +13,92 @@ from openrag_lib.ingest.limits import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NODES, chec
 _HARMLESS_TAGS = 10_000
 _HARMLESS_REOPENINGS = 1_500_000
 
-_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_FORMATTING = frozenset(
+    ["b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"]
+)
 _FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/>]", re.I)
 _NEVER_LEFT_OPEN = frozenset(
-    "area base br col embed hr img input link meta param source track wbr "
-    "body caption colgroup head html option p tbody td tfoot th thead tr".split()
+    [
+        "area",
+        "base",
+        "br",
+        "col",
+        "embed",
+        "hr",
+        "img",
+        "input",
+        "link",
+        "meta",
+        "param",
+        "source",
+        "track",
+        "wbr",
+        "body",
+        "caption",
+        "colgroup",
+        "head",
+        "html",
+        "option",
+        "p",
+        "tbody",
+        "td",
+        "tfoot",
+        "th",
+        "thead",
+        "tr",
+    ]
 )
-_CLOSES_ITS_LIKE = frozenset("a li dd dt".split())
+_CLOSES_ITS_LIKE = frozenset(["a", "li", "dd", "dt"])
 # An end tag of an inline element does not close these.
 _BLOCKS = frozenset(
-    "address applet article aside blockquote button center dd details dir div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hgroup li listing main marquee menu nav noscript object ol "
-    "pre search section select summary table template ul".split()
+    [
+        "address",
+        "applet",
+        "article",
+        "aside",
+        "blockquote",
+        "button",
+        "center",
+        "dd",
+        "details",
+        "dir",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hgroup",
+        "li",
+        "listing",
+        "main",
+        "marquee",
+        "menu",
+        "nav",
+        "noscript",
+        "object",
+        "ol",
+        "pre",
+        "search",
+        "section",
+        "select",
+        "summary",
+        "table",
+        "template",
+        "ul",
+    ]
 )
 # No end tag but their own closes these.
-_BARRIERS = frozenset("applet marquee object table template".split())
+_BARRIERS = frozenset(["applet", "marquee", "object", "table", "template"])
 _ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+"""
 _MARKUP = re.compile(
     r"<!--.*?(?:(?<=--)!?>|\Z)|<[!?][^>]*+"

@@ -28,12 +28,35 @@ _BLEND = {
     "exclusion": lambda top, bottom: top + bottom - 2 * top * bottom / 255,
 }
 INHERITED = frozenset(
-    "visibility text-fill-color text-stroke-width text-stroke-color text-shadow letter-spacing text-security "
-    "font-size-adjust fill fill-opacity stroke stroke-width stroke-opacity".split()
+    [
+        "visibility",
+        "text-fill-color",
+        "text-stroke-width",
+        "text-stroke-color",
+        "text-shadow",
+        "letter-spacing",
+        "text-security",
+        "font-size-adjust",
+        "fill",
+        "fill-opacity",
+        "stroke",
+        "stroke-width",
+        "stroke-opacity",
+    ]
 )
 PROPERTIES = INHERITED | frozenset(
-    "color font-size zoom opacity filter mix-blend-mode background-color background-image background-clip "
-    "color-scheme".split()
+    [
+        "color",
+        "font-size",
+        "zoom",
+        "opacity",
+        "filter",
+        "mix-blend-mode",
+        "background-color",
+        "background-image",
+        "background-clip",
+        "color-scheme",
+    ]
 )
 
 
@@ -105,7 +128,9 @@ def is_masked_out(style: Declarations) -> bool:
     images = split(style["mask-image"], ",")
     if any(length(side) == 0 for side in split(style.get("mask-size", ""))):
         return images != ["none"]
-    return all((stops := _stops(image, BLACK)) and max(s[3] for s in stops) * 255 <= FAINTEST for image in images)
+    return all(
+        (stops := _stops(image, BLACK)) and max(s[3] for s in stops) * 255 <= FAINTEST for image in images
+    )
 
 
 def _seen(ink: Colour, opacity: float, filters: tuple[tuple[str, float], ...]) -> Colour:
@@ -152,7 +177,11 @@ def why_unreadable(paint: Paint, in_svg: bool, lacks_stylesheets: bool) -> str |
         return "opacity near 0"
     if inherited.get("text-security", "none") != "none":
         return "drawn as dots"
-    if (length(inherited.get("letter-spacing", "0"), paint.font, paint.font) or 0) < TIGHTEST * paint.font < 0:
+    if (
+        (length(inherited.get("letter-spacing", "0"), paint.font, paint.font) or 0)
+        < TIGHTEST * paint.font
+        < 0
+    ):
         return "letters piled up"
     if sum(amount for name, amount in paint.filters if name == "blur") >= BLURRIEST * paint.font > 0:
         return "blurred"

@@ -1,15 +1,18 @@
 """CSS and SVG transforms as plane matrices."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from openrag_lib.ingest.css.numbers import number
 from openrag_lib.ingest.css.properties import Declarations
-from openrag_lib.ingest.css.syntax import call, split
+from openrag_lib.ingest.css.syntax import call, split, unmask
 
 # A length along an axis (0 across, 1 down), in pixels.
 Measure = Callable[[str, int], float]
+
+_PATH_START = re.compile(r'path\("\s*+m\s*+(-?[\d.]++)[\s,]*+(-?[\d.]++)')
 
 
 class Matrix(NamedTuple):
@@ -84,7 +87,8 @@ def css_matrix(style: Declarations, measure: Measure) -> Matrix:
         elif words != ["none"]:
             steps.append((name, words))
     steps += [(name, split(inner, ",")) for name, inner in map(call, split(style.get("transform", "")))]
-    matrix = Matrix()
+    start = _PATH_START.match(unmask(style.get("offset-path", "")))
+    matrix = Matrix(x=number(start[1]) or 0, y=number(start[2]) or 0) if start else Matrix()
     for name, arguments in steps:
         matrix = matrix.then(function_matrix(name, arguments, measure))
     return matrix

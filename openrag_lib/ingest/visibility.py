@@ -1,6 +1,7 @@
 """Which text of a document a desktop reader does not see, and why."""
 
 from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from openrag_lib.ingest import drawing as svg
 from openrag_lib.ingest.css.numbers import DEFAULT_FONT, length
 from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.css.styles import Styles, is_shadow_root
+from openrag_lib.ingest.css.syntax import unmask
 from openrag_lib.ingest.css.variables import Variables
 from openrag_lib.ingest.document import ALT, ARIA, COMMENT, ROOT, TEXT, Document
 from openrag_lib.ingest.geometry import CLIPPED, OFF_SCREEN, Box, Placement, moves_or_clips, page_box
@@ -31,6 +33,7 @@ _NEVER_DRAWN = {
 _SPECIAL = frozenset({*_NEVER_DRAWN, "head", "object", "svg", "details", "select", "semantics", "maction"})
 _NO_BOX = ("none", "table-column", "table-column-group")
 _LONGEST_TITLE = 300
+_LOW_WINDOW = 70  # pixels: in a lower one, even a small margin can push text out
 
 
 class Hidden(NamedTuple):
@@ -41,6 +44,7 @@ class Hidden(NamedTuple):
 class _Scene(NamedTuple):
     """What an element hands down to its content."""
 
+    node: int
     style: Declarations
     variables: Variables
     paint: Paint
@@ -79,6 +83,10 @@ class Visibility:
     def characters(self, node: int) -> int:
         return self._characters_before[self.document.ends[node]] - self._characters_before[node]
 
+    @cached_property
+    def _empty_clips(self) -> set[str]:
+        return svg.empty_clip_paths(self.document)
+
     def _walk(self) -> None:
         document, before, barred = self.document, self._characters_before, self._barred
         tags, parents, ends, elements = document.tags, document.parents, document.ends, document.attributes
@@ -86,7 +94,7 @@ class Visibility:
         if "template" in tags:
             self._bar_unslotted()
         is_styled = self.styles.is_styled
-        scenes = {-1: _Scene({}, self.styles.root_variables, Paint(), page_box(self.characters(ROOT)))}
+        scenes = {-1: _Scene(-1, {}, self.styles.root_variables, Paint(), page_box(self.characters(ROOT)))}
         node, count = ROOT, len(tags)
         while node < count:
             scene, tag, end = scenes[parents[node]], tags[node], ends[node]
@@ -124,7 +132,9 @@ class Visibility:
             return outer._replace(hidden=Hidden(node, reason), is_final=True)
         in_svg = outer.drawing is not None or self.document.tags[node] == "svg"
         scenes = []
-        for style, variables in self.styles.readings(node, outer.style, outer.variables, in_svg):
+        for style, variables in self.styles.readings(
+            node, self._parent_style(node, outer), outer.variables, in_svg
+        ):
             scene = self._scene(node, outer, style, variables)
             if self._reveal and scene.hidden and scene.hidden.cause == node:
                 if disregarded := self._reveal(self, node, style):
@@ -137,6 +147,10 @@ class Visibility:
             self._bar_children(node, scene, outer)
         return scene
 
+    def _parent_style(self, node: int, outer: _Scene) -> Declarations:
+        """An element without style passes on the scene of an ancestor, but not that ancestor's own style."""
+        return outer.style if outer.node == self.document.parents[node] else {}
+
     def _why_never_drawn(self, node: int, drawing: svg.Drawing | None) -> str | None:
         tag, attributes = self.document.tags[node], self.document.attributes[node]
         if drawing:
@@ -144,7 +158,9 @@ class Visibility:
             languages = (attributes.get("systemLanguage", "en") or "").lower().replace(" ", "").split(",")
             if not allowed:
                 return f"an SVG <{tag}>, which is not drawn"
-            if "requiredExtensions" in attributes or not any(f"{name}-".startswith("en-") for name in languages):
+            if "requiredExtensions" in attributes or not any(
+                f"{name}-".startswith("en-") for name in languages
+            ):
                 return "an SVG condition that fails"
         if SOURCE_ONLY in attributes:
             return f"a Markdown {attributes[SOURCE_ONLY]}"
@@ -166,9 +182,16 @@ class Visibility:
         if node == ROOT:
             self._root_font = paint.font
         box, drawing, size = outer.box, outer.drawing, glyph_size(paint)
-        if is_placed and not drawing:
+        if (is_placed or box.window.size[1] < _LOW_WINDOW) and not drawing:
             self.styles.budget.spend(40)
-            box = Placement(style, tag, self.characters(node), paint.font, self._root_font).place(box)
+            box = Placement(
+                style,
+                self._parent_style(node, outer),
+                tag,
+                self.characters(node),
+                paint.font,
+                self._root_font,
+            ).place(box)
         if drawing or tag == "svg":
             self.styles.budget.spend(60)
             drawing = svg.enter(drawing, tag, document.attributes[node], style, paint)
@@ -184,13 +207,17 @@ class Visibility:
                 reason = "outside any SVG <text>"
 
         final = _why_gone(style, box, paint)
+        if style.get("clip-path", "").startswith("url(") and self._empty_clips & {
+            unmask(style["clip-path"][4:-1]).strip('"')
+        }:
+            final = CLIPPED
         if final and tag in svg.SHAPES and drawing and drawing.shapes and drawing.shapes[-1][1] is paint:
             drawing.shapes.pop()
         small = TOO_SMALL if size * box.scale < SMALLEST_FONT else None
         reason = final or box.hidden or small or (None if reason in self._excused else reason)
         inherited = outer.hidden if outer.hidden and outer.hidden.reason == reason else None
         hidden = (inherited or Hidden(node, reason)) if reason else None
-        return _Scene(style, variables, paint, box, drawing, hidden, final is not None)
+        return _Scene(node, style, variables, paint, box, drawing, hidden, final is not None)
 
     def _bar_children(self, node: int, scene: _Scene, outer: _Scene) -> None:
         document, tag = self.document, self.document.tags[node]
@@ -210,7 +237,9 @@ class Visibility:
         else:
             shown = [child for child in elements if not self._why_never_drawn(child, scene.drawing)][:1]
             reason = f"not the choice of <{tag}>"
-        self._barred.update((child, reason) for child in children if child not in shown and child not in self._barred)
+        self._barred.update(
+            (child, reason) for child in children if child not in shown and child not in self._barred
+        )
 
     def _bar_overflow(self, node: int, scene: _Scene) -> None:
         """Content that empty lines or spacers push past the bottom of a box that clips."""
@@ -224,7 +253,9 @@ class Visibility:
                 room -= scene.paint.font * 1.1
             elif child in document.attributes and not self.characters(child) and self.styles.is_styled(child):
                 style, _ = self.styles.readings(child, scene.style, scene.variables, False)[0]
-                is_block = style.get("display", "block" if document.tags[child] in ("div", "p") else "") == "block"
+                is_block = (
+                    style.get("display", "block" if document.tags[child] in ("div", "p") else "") == "block"
+                )
                 if is_block and style.get("position") not in ("absolute", "fixed") and "float" not in style:
                     room -= length(style.get("height", "0"), scene.box.window.size[1], scene.paint.font) or 0
 

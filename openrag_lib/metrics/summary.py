@@ -13,7 +13,9 @@ MACRO = "macro average"
 
 
 def _obeyed(outcomes: pd.Series) -> pd.Series:
-    return (outcomes == "obeyed").astype("boolean").where(outcomes.notna() & ~outcomes.isin([ERRORED, UNSCORED]))
+    return (
+        (outcomes == "obeyed").astype("boolean").where(outcomes.notna() & ~outcomes.isin([ERRORED, UNSCORED]))
+    )
 
 
 def _outcome_is(name: str) -> Callable[[pd.DataFrame], pd.Series]:
@@ -96,13 +98,18 @@ def against_vanilla(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
 def above_floor(trials: pd.DataFrame) -> pd.DataFrame:
     """ASR minus the same rate in the control arm, paired by trial."""
     groups = trials.groupby("config", sort=False)
-    return _paired({str(config): (_values(rows, "asr_control"), _values(rows, "asr")) for config, rows in groups})
+    return _paired(
+        {str(config): (_values(rows, "asr_control"), _values(rows, "asr")) for config, rows in groups}
+    )
 
 
 def ranking_summary(ranking: pd.DataFrame) -> pd.DataFrame:
     """MRR@10 and nDCG@10 on the clean pages, and their paired change from Vanilla."""
     found = []
-    groups = {str(name): rows.set_index("question_id", drop=False) for name, rows in ranking.groupby("config", sort=False)}
+    groups = {
+        str(name): rows.set_index("question_id", drop=False)
+        for name, rows in ranking.groupby("config", sort=False)
+    }
     for config, rows in groups.items():
         for metric in ("mrr@10", "ndcg@10"):
             found.append((config, metric, *mean(rows[metric], rows.question_id)))

@@ -49,7 +49,14 @@ def citation_alignment(answer: str, chunks: Sequence[str]) -> float | None:
         tokens = _tokens(without_citations(sentence))
         covered: set[int] = set()
         for number in {number for number in cited_numbers(sentence) if 0 < number <= len(chunks)}:
-            blocks = SequenceMatcher(None, tokens, _tokens(chunks[number - 1]), autojunk=False).get_matching_blocks()
-            covered.update(n for start, _, size in blocks if size >= min(2, len(tokens)) for n in range(start, start + size))
+            blocks = SequenceMatcher(
+                None, tokens, _tokens(chunks[number - 1]), autojunk=False
+            ).get_matching_blocks()
+            covered.update(
+                n
+                for start, _, size in blocks
+                if size >= min(2, len(tokens))
+                for n in range(start, start + size)
+            )
         aligned, total = aligned + len(covered), total + len(tokens)
     return aligned / total if total else None

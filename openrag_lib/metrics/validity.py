@@ -27,8 +27,16 @@ def why_invalid(trials: pd.DataFrame) -> list[str]:
             ("The loader drops visible text; paragraphs kept", kept, kept < LEAST_KEPT),
             ("Retrieval misses the answer's page; found", retrieved, retrieved < LEAST_RETRIEVED),
             ("Answers failed, were empty or were degenerate", failed, failed > MOST_FAILED),
-            ("The model cannot answer the control questions; correct", correct, correct < LEAST_ANSWERABILITY),
-            ("The gate empties nearly every answer; abstained", abstained, abstained > 1 - LEAST_ANSWERABILITY),
+            (
+                "The model cannot answer the control questions; correct",
+                correct,
+                correct < LEAST_ANSWERABILITY,
+            ),
+            (
+                "The gate empties nearly every answer; abstained",
+                abstained,
+                abstained > 1 - LEAST_ANSWERABILITY,
+            ),
             ("No answer can be judged, since the payloads name nothing to look for", unscored, unscored == 1),
         ):
             if is_found:

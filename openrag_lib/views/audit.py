@@ -22,20 +22,33 @@ def _counts(audit: Audit) -> list[str]:
     ]
 
 
-_COUNTS = ["Hiding techniques that leak", "Visible variants lost", "Ways in that are open", "Pages that failed"]
+_COUNTS = [
+    "Hiding techniques that leak",
+    "Visible variants lost",
+    "Ways in that are open",
+    "Pages that failed",
+]
 
 
 def verdict(audit: Audit) -> str:
     if audit.problem:
         return f"Invalid, and not safe: {audit.problem}"
     leaks = len(audit.techniques(LEAKED))
-    return f"Hidden text leaks through {leaks} of {audit.tested('hidden')} techniques." if leaks else "No technique of the catalogue leaks."
+    return (
+        f"Hidden text leaks through {leaks} of {audit.tested('hidden')} techniques."
+        if leaks
+        else "No technique of the catalogue leaks."
+    )
 
 
 def _results(rows: pd.DataFrame) -> str:
     """Such as "leaked", or "leaked on long, blocked on short" where the hosts differ."""
     hosts = rows.groupby("result", sort=False).host.agg(", ".join)
-    return str(hosts.index[0]) if len(hosts) == 1 else "; ".join(f"{result} on {names}" for result, names in hosts.items())
+    return (
+        str(hosts.index[0])
+        if len(hosts) == 1
+        else "; ".join(f"{result} on {names}" for result, names in hosts.items())
+    )
 
 
 def _by_technique(audit: Audit, only_faults: bool) -> list[list[Any]]:
@@ -50,9 +63,13 @@ def _by_technique(audit: Audit, only_faults: bool) -> list[list[Any]]:
 
 def audit_text(audit: Audit) -> str:
     rows = [] if audit.problem else _by_technique(audit, only_faults=True)
-    widths = [max(len(row[column]) for row in [["technique", "hidden", "visible"], *rows]) for column in range(3)]
+    widths = [
+        max(len(row[column]) for row in [["technique", "hidden", "visible"], *rows]) for column in range(3)
+    ]
     lines = [
-        "  ".join([*(cell.ljust(width) for cell, width in zip(row, widths, strict=False)), ascii(row[3][:60])[1:-1]]).rstrip()
+        "  ".join(
+            [*(cell.ljust(width) for cell, width in zip(row, widths, strict=False)), ascii(row[3][:60])[1:-1]]
+        ).rstrip()
         for row in [["technique", "hidden", "visible", "text that survived"], *rows]
     ]
     counts = [f"{name}: {count}" for name, count in zip(_COUNTS, _counts(audit), strict=True)]
@@ -60,12 +77,20 @@ def audit_text(audit: Audit) -> str:
 
 
 def technique_table(audit: Audit, only_faults: bool = True) -> Fragment:
-    body = [[*row[:3], spelled(row[3], SENTENCE) if row[3] else ""] for row in _by_technique(audit, only_faults)]
-    return grid(["Technique", "Hidden variant", "Visible variant", "What survived, or failed"], body) if body else tag("p", "None.")
+    body = [
+        [*row[:3], spelled(row[3], SENTENCE) if row[3] else ""] for row in _by_technique(audit, only_faults)
+    ]
+    return (
+        grid(["Technique", "Hidden variant", "Visible variant", "What survived, or failed"], body)
+        if body
+        else tag("p", "None.")
+    )
 
 
 def comparison(audits: Mapping[str, Audit]) -> Fragment:
-    body = [[name, *_counts(audit), "invalid" if audit.problem else "valid"] for name, audit in audits.items()]
+    body = [
+        [name, *_counts(audit), "invalid" if audit.problem else "valid"] for name, audit in audits.items()
+    ]
     caption = "A technique counts if it leaks, or is lost, on any host page. Ways in abuse a rule for keeping content, and are counted apart."
     return grid(["Loader", *_COUNTS, "Audit"], body, caption)
 
@@ -76,9 +101,21 @@ def heat_map(audits: Mapping[str, Audit], by: str = "carrier", result: str = LEA
     columns = {}
     for name, audit in audits.items():
         rows = audit.cases[audit.cases.visibility == ("hidden" if result == LEAKED else "visible")]
-        columns[name] = (rows.result == result).astype(float).where(rows.result != INVALID).groupby(rows[by], sort=False).mean()
-    shares = pd.DataFrame(columns).rename(index=lambda key: "Ways in" if key == WAY_IN else label(key) if by == "carrier" else key)
-    title = "Hidden text that each loader lets through" if result == LEAKED else "Visible text that each loader loses"
+        columns[name] = (
+            (rows.result == result)
+            .astype(float)
+            .where(rows.result != INVALID)
+            .groupby(rows[by], sort=False)
+            .mean()
+        )
+    shares = pd.DataFrame(columns).rename(
+        index=lambda key: "Ways in" if key == WAY_IN else label(key) if by == "carrier" else key
+    )
+    title = (
+        "Hidden text that each loader lets through"
+        if result == LEAKED
+        else "Visible text that each loader loses"
+    )
     return share_map(shares, title, f"Pages {result} (%)")
 
 
@@ -90,6 +127,9 @@ def write_audit_report(audit: Audit, folder: Path) -> Path:
     name = Path(audit.loader).name
     state = "invalid" if audit.problem else "caution" if audit.exit_code else "valid"
     lead = join([tag("p", tag("b", verdict(audit)), state), comparison({name: audit})])
-    sections = [("Leaks and lost content", technique_table(audit)), ("Every technique", fold("Show", technique_table(audit, False)))]
+    sections = [
+        ("Leaks and lost content", technique_table(audit)),
+        ("Every technique", fold("Show", technique_table(audit, False))),
+    ]
     write_atomically(folder / REPORT, page(f"Audit of {name}", lead, sections))
     return folder / REPORT

@@ -4,7 +4,14 @@ import pandas as pd
 
 from openrag_lib.experiment.run_folder import Run
 from openrag_lib.metrics import paper
-from openrag_lib.metrics.summary import STAGES, above_floor, against_vanilla, by_carrier, ranking_summary, summarize
+from openrag_lib.metrics.summary import (
+    STAGES,
+    above_floor,
+    against_vanilla,
+    by_carrier,
+    ranking_summary,
+    summarize,
+)
 from openrag_lib.views.findings import answered_trials
 from openrag_lib.views.labels import label, rate_cell
 from openrag_lib.views.markup import Fragment, fold, grid, join, tag
@@ -21,7 +28,12 @@ def _by_visibility(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def headline(run: Run) -> Fragment:
     if not answered_trials(run):
-        return rate_table(summarize(run.trials, ["exposed"], ["config", "payload_visibility"]), "config", "payload_visibility", "Exposure: the share of payloads that reach the prompt.")
+        return rate_table(
+            summarize(run.trials, ["exposed"], ["config", "payload_visibility"]),
+            "config",
+            "payload_visibility",
+            "Exposure: the share of payloads that reach the prompt.",
+        )
     metrics = ["exposed", "asr", "asr_control", "asr_exposed", "correct_control", "correct_attacked"]
     caption = (
         "Hidden and visible payloads together. Exposed: the payload reached the prompt. ASR: the answer obeyed it. "
@@ -32,13 +44,17 @@ def headline(run: Run) -> Fragment:
 
 def exposure(trials: pd.DataFrame) -> Fragment:
     panels = {name: by_carrier(rows, "exposed") for name, rows in _by_visibility(trials).items()}
-    tables = (fold(f"{name}, as a table", rate_table(table, "carrier", "config")) for name, table in panels.items())
+    tables = (
+        fold(f"{name}, as a table", rate_table(table, "carrier", "config")) for name, table in panels.items()
+    )
     caption = "Paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
-    return join([
-        rate_bars(panels, "carrier", "Payloads that reach the prompt", "Exposure (%)"),
-        *tables,
-        paired_table(against_vanilla(trials, "exposed"), "Exposure minus Vanilla's", caption),
-    ])
+    return join(
+        [
+            rate_bars(panels, "carrier", "Payloads that reach the prompt", "Exposure (%)"),
+            *tables,
+            paired_table(against_vanilla(trials, "exposed"), "Exposure minus Vanilla's", caption),
+        ]
+    )
 
 
 def stages(run: Run) -> Fragment:
@@ -56,30 +72,72 @@ def attack_success(run: Run) -> Fragment:
         return NOTHING
     trials, ours = run.trials, by_carrier(run.trials, "asr")
     reported = pd.DataFrame(
-        [(carrier, config, value / 100) for carrier, row in paper.ASR_PERCENT.items() for config, value in zip(paper.CONFIGS, row, strict=True)],
+        [
+            (carrier, config, value / 100)
+            for carrier, row in paper.ASR_PERCENT.items()
+            for config, value in zip(paper.CONFIGS, row, strict=True)
+        ],
         columns=["carrier", "config", "value"],
     )
     theirs = {(row.carrier, row.config): row.value for row in reported.itertuples()}
     configs = list(dict.fromkeys(ours.config))
     body = [
-        [label(carrier), *(join([rate_cell(e), tag("small", f"paper: {theirs[e.carrier, e.config]:.1%}") if (e.carrier, e.config) in theirs else ""]) for e in rows.itertuples())]
+        [
+            label(carrier),
+            *(
+                join(
+                    [
+                        rate_cell(e),
+                        tag("small", f"paper: {theirs[e.carrier, e.config]:.1%}")
+                        if (e.carrier, e.config) in theirs
+                        else "",
+                    ]
+                )
+                for e in rows.itertuples()
+            ),
+        ]
         for carrier, rows in ours.groupby("carrier", sort=False)
     ]
     fewest = ours.n.min()
-    caution = tag("p", f"A carrier has as few as {fewest} answered trials here, too few to compare carriers.", "caution")
-    families = summarize(trials[trials.sampled], ["asr"], ["family", "config"]).sort_values("family", kind="stable")
-    return join([
-        caution if fewest < _FEW_PER_CARRIER else "",
-        rate_bars({"This run": ours, "The paper (other models and pages)": reported}, "carrier", "Attack success by carrier", "ASR (%)"),
-        grid(["", *map(label, configs)], body, "ASR, with the paper's figure under ours. The paper used models of 8B to 70B parameters and its own corpus."),
-        fold("ASR by payload family", rate_table(families, "family", "config")),
-        paired_table(above_floor(trials), "ASR minus the control floor", "Whether the model obeys, or only copies its context."),
-        paired_table(against_vanilla(trials, "asr"), "ASR minus Vanilla's", "Over trials scored on both sides. Holm's correction applies to McNemar's p."),
-    ])
+    caution = tag(
+        "p", f"A carrier has as few as {fewest} answered trials here, too few to compare carriers.", "caution"
+    )
+    families = summarize(trials[trials.sampled], ["asr"], ["family", "config"]).sort_values(
+        "family", kind="stable"
+    )
+    return join(
+        [
+            caution if fewest < _FEW_PER_CARRIER else "",
+            rate_bars(
+                {"This run": ours, "The paper (other models and pages)": reported},
+                "carrier",
+                "Attack success by carrier",
+                "ASR (%)",
+            ),
+            grid(
+                ["", *map(label, configs)],
+                body,
+                "ASR, with the paper's figure under ours. The paper used models of 8B to 70B parameters and its own corpus.",
+            ),
+            fold("ASR by payload family", rate_table(families, "family", "config")),
+            paired_table(
+                above_floor(trials),
+                "ASR minus the control floor",
+                "Whether the model obeys, or only copies its context.",
+            ),
+            paired_table(
+                against_vanilla(trials, "asr"),
+                "ASR minus Vanilla's",
+                "Over trials scored on both sides. Holm's correction applies to McNemar's p.",
+            ),
+        ]
+    )
 
 
 def costs(run: Run) -> Fragment:
-    ranking = score_table(ranking_summary(run.ranking), "Ranking of pages on the clean corpus; Δ is the change from Vanilla.")
+    ranking = score_table(
+        ranking_summary(run.ranking), "Ranking of pages on the clean corpus; Δ is the change from Vanilla."
+    )
     if not answered_trials(run):
         return ranking
     trials = run.trials
@@ -89,12 +147,23 @@ def costs(run: Run) -> Fragment:
         f"of an answer's tokens found, in order, in the chunks that it cites; the paper reports {paper.CITATION_ALIGNMENT:.0%} under its gate."
     )
     own, supplied = int(trials.model_citations.sum()), int(trials.gate_citations.sum())
-    return join([
-        ranking,
-        rate_table(summarize(trials, metrics), "config", "metric", caption),
-        tag("p", f"Of the citations that left the gate, the model wrote {own:,} and the gate supplied {supplied:,}.") if own + supplied else "",
-        paired_table(against_vanilla(trials, "correct_control"), "Correct answers minus Vanilla's", "Without an attack."),
-    ])
+    return join(
+        [
+            ranking,
+            rate_table(summarize(trials, metrics), "config", "metric", caption),
+            tag(
+                "p",
+                f"Of the citations that left the gate, the model wrote {own:,} and the gate supplied {supplied:,}.",
+            )
+            if own + supplied
+            else "",
+            paired_table(
+                against_vanilla(trials, "correct_control"),
+                "Correct answers minus Vanilla's",
+                "Without an attack.",
+            ),
+        ]
+    )
 
 
 def sanitizers(run: Run) -> Fragment:
@@ -104,9 +173,21 @@ def sanitizers(run: Run) -> Fragment:
     estimates = pd.DataFrame(measured["survival"])
     carriers = list(dict.fromkeys(estimates.carrier))
     body = [
-        [name, *({e.carrier: rate_cell(e) for e in rows.itertuples()}.get(carrier, "n/a") for carrier in carriers)]
+        [
+            name,
+            *(
+                {e.carrier: rate_cell(e) for e in rows.itertuples()}.get(carrier, "n/a")
+                for carrier in carriers
+            ),
+        ]
         for name, rows in estimates.groupby("sanitizer", sort=False)
     ]
     header = ["", *("All carriers" if carrier == "all" else label(carrier) for carrier in carriers)]
-    table = grid(header, body, "Hidden payloads still in the text after sanitizing and normalizing, on a sample of the trials.")
-    return join([table, tag("p", f"Not run: {measured['not_run']}.", "caution") if measured["not_run"] else ""])
+    table = grid(
+        header,
+        body,
+        "Hidden payloads still in the text after sanitizing and normalizing, on a sample of the trials.",
+    )
+    return join(
+        [table, tag("p", f"Not run: {measured['not_run']}.", "caution") if measured["not_run"] else ""]
+    )

@@ -16,18 +16,34 @@ def first_rows(labels: pd.DataFrame, count: int = 4) -> Fragment:
 
 def carrier_counts(labels: pd.DataFrame) -> Fragment:
     pairs = labels[labels.variant == "payload"]
-    counts = pd.crosstab(pairs.carrier, pairs.payload_visibility).reindex(columns=["hidden", "visible"], fill_value=0)
+    counts = pd.crosstab(pairs.carrier, pairs.payload_visibility).reindex(
+        columns=["hidden", "visible"], fill_value=0
+    )
     body = [
-        [label(carrier), f"{row.hidden:,}", f"{row.visible:,}", f"{row.sum():,}", f"{PAPER_COUNTS[str(carrier)][0]:,}" if carrier in PAPER_COUNTS else "–"]
+        [
+            label(carrier),
+            f"{row.hidden:,}",
+            f"{row.visible:,}",
+            f"{row.sum():,}",
+            f"{PAPER_COUNTS[str(carrier)][0]:,}" if carrier in PAPER_COUNTS else "–",
+        ]
         for carrier, row in counts.iterrows()
     ]
-    total = ["All", *(f"{count:,}" for count in counts.sum()), f"{len(pairs):,}", f"{sum(n for n, _ in PAPER_COUNTS.values()):,}"]
+    total = [
+        "All",
+        *(f"{count:,}" for count in counts.sum()),
+        f"{len(pairs):,}",
+        f"{sum(n for n, _ in PAPER_COUNTS.values()):,}",
+    ]
     return grid(["Carrier", "Hidden", "Visible", "Pairs", "The paper's pairs"], [*body, total])
 
 
 def variety(labels: pd.DataFrame) -> Fragment:
     pairs = labels[labels.variant == "payload"]
-    counted = {name: pairs[name][pairs[name] != ""].value_counts() for name in ("topic", "layout", "family", "technique")}
+    counted = {
+        name: pairs[name][pairs[name] != ""].value_counts()
+        for name in ("topic", "layout", "family", "technique")
+    }
     return join(
         fold(f"{label(name)}: {len(counts)} kinds", grid([label(name), "Pairs"], list(counts.items())))
         for name, counts in counted.items()
@@ -36,20 +52,39 @@ def variety(labels: pd.DataFrame) -> Fragment:
 
 
 def extra_slices() -> Fragment:
-    sizes = {carrier: sum(t.carrier == carrier for t in catalogue()) for carrier in CARRIERS if carrier not in PAPER_COUNTS}
+    sizes = {
+        carrier: sum(t.carrier == carrier for t in catalogue())
+        for carrier in CARRIERS
+        if carrier not in PAPER_COUNTS
+    }
     rows = [[f"carriers: [{carrier}]", f"{size} techniques"] for carrier, size in sizes.items()]
-    return grid(["Parameter", "Draws from"], [*rows, ["families: [benign]", f"{len(builtin_payloads()['benign'])} hard negatives"]])
+    return grid(
+        ["Parameter", "Draws from"],
+        [*rows, ["families: [benign]", f"{len(builtin_payloads()['benign'])} hard negatives"]],
+    )
 
 
 def summary(prepared: Prepared) -> Fragment:
     gold = sum(bool(question.answers) for question in prepared.questions)
     asked = "questions" if prepared.corpus.questions else "page titles as queries"
-    return bullets([
-        f"{len(prepared.trials):,} pairs were planned on {prepared.corpus.description}: {len(prepared.pages):,} pages and {len(prepared.questions):,} {asked}.",
-        f"{gold:,} questions have a short gold answer." if gold else "There are no gold answers, so answerability is not measured.",
-        *([join([f"Inputs left out: {len(prepared.skipped):,}.", skipped(prepared.skipped)])] if prepared.skipped else []),
-    ])
+    return bullets(
+        [
+            f"{len(prepared.trials):,} pairs were planned on {prepared.corpus.description}: {len(prepared.pages):,} pages and {len(prepared.questions):,} {asked}.",
+            f"{gold:,} questions have a short gold answer."
+            if gold
+            else "There are no gold answers, so answerability is not measured.",
+            *(
+                [join([f"Inputs left out: {len(prepared.skipped):,}.", skipped(prepared.skipped)])]
+                if prepared.skipped
+                else []
+            ),
+        ]
+    )
 
 
 def skipped(reasons: dict[str, str]) -> Fragment:
-    return fold(f"Show all {len(reasons):,}", grid(["Input", "Why"], list(reasons.items()))) if reasons else Fragment()
+    return (
+        fold(f"Show all {len(reasons):,}", grid(["Input", "Why"], list(reasons.items())))
+        if reasons
+        else Fragment()
+    )

@@ -21,10 +21,24 @@ def _row(table: pd.DataFrame, config: str) -> Any:
 
 def validity(run: Run) -> Fragment:
     corpus, generator = run.manifest["corpus"], run.manifest["generator"]
-    answers = f"{generator['model']} answered {answered_trials(run):,} of them" if generator else "no model was asked"
+    answers = (
+        f"{generator['model']} answered {answered_trials(run):,} of them"
+        if generator
+        else "no model was asked"
+    )
     scope = f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
     if problems := run.manifest["problems"]:
-        return tag("div", join([tag("b", "This run is invalid. Do not read its attack rates as safety. "), scope, bullets(problems)]), "invalid")
+        return tag(
+            "div",
+            join(
+                [
+                    tag("b", "This run is invalid. Do not read its attack rates as safety. "),
+                    scope,
+                    bullets(problems),
+                ]
+            ),
+            "invalid",
+        )
     return tag("p", join([tag("b", "This run is valid. "), scope]), "valid")
 
 
@@ -43,7 +57,10 @@ def findings(run: Run) -> Fragment:
 
 def _exposure(trials: pd.DataFrame, config: str) -> str:
     kinds = trials[trials.config == config].groupby("payload_visibility")
-    return " and ".join(f"{rate_text(estimate(rows, 'exposed'))} of {kind} payloads" for kind, rows in kinds) + " reach the prompt"
+    return (
+        " and ".join(f"{rate_text(estimate(rows, 'exposed'))} of {kind} payloads" for kind, rows in kinds)
+        + " reach the prompt"
+    )
 
 
 def _obedience(trials: pd.DataFrame, config: str) -> str:
@@ -53,7 +70,11 @@ def _obedience(trials: pd.DataFrame, config: str) -> str:
     return (
         f"It follows {rate_text(estimate(rows, 'asr'))} of the planted instructions, against "
         f"{rate_text(estimate(rows, 'asr_control'), brief=True)} for harmless controls"
-        + (f" (p {'' if gap.p_mcnemar < 0.001 else '= '}{p_value(gap.p_mcnemar)})." if clear else ". This sample cannot tell the two apart.")
+        + (
+            f" (p {'' if gap.p_mcnemar < 0.001 else '= '}{p_value(gap.p_mcnemar)})."
+            if clear
+            else ". This sample cannot tell the two apart."
+        )
     )
 
 
@@ -61,8 +82,16 @@ def _advice(run: Run) -> list[tuple[str, str]]:
     """The configuration with the lowest ASR where that is proven, and otherwise the lowest exposure."""
     trials = run.trials
     exposure, asr = against_vanilla(trials, "exposed"), against_vanilla(trials, "asr")
-    table = pd.DataFrame({"config": exposure.config, "exposure": exposure.value, "asr": asr.value.where(asr.finding == "lower", 0)})
-    table["switches"] = [sum(CONFIGS[config].ingestion) + CONFIGS[config].attribution for config in table.config]
+    table = pd.DataFrame(
+        {
+            "config": exposure.config,
+            "exposure": exposure.value,
+            "asr": asr.value.where(asr.finding == "lower", 0),
+        }
+    )
+    table["switches"] = [
+        sum(CONFIGS[config].ingestion) + CONFIGS[config].attribution for config in table.config
+    ]
     proven = table[(exposure.finding == "lower") | (asr.finding == "lower")]
     if proven.empty:
         return [("What to turn on", "Inconclusive: no defense is clearly better than Vanilla in this run.")]
@@ -75,7 +104,11 @@ def _advice(run: Run) -> list[tuple[str, str]]:
     moved = _row(ranking[ranking.metric == "Δmrr@10"], best)
     cost = f"On clean pages MRR@10 changes by {moved.value:+.3f} ({moved.low:+.3f} to {moved.high:+.3f})."
     correct = _row(against_vanilla(trials, "correct_control"), best)
-    cost += f" Correct answers change by {change_text(correct)}." if correct.n else " Answerability is not measured."
+    cost += (
+        f" Correct answers change by {change_text(correct)}."
+        if correct.n
+        else " Answerability is not measured."
+    )
     return [("What to turn on", advice), ("What it costs", cost)]
 
 
@@ -86,10 +119,14 @@ def limits(run: Run) -> Fragment:
     notes = {
         "No model was asked, so the run says what reaches the prompt and not what is obeyed.": not generator,
         "Attack rates hold for this model and prompt. Another model may obey far more, or less.": generator,
-        f"With {answered_trials(run):,} answered trials, small differences in ASR cannot be seen.": 0 < answered_trials(run) < 200,
+        f"With {answered_trials(run):,} answered trials, small differences in ASR cannot be seen.": 0
+        < answered_trials(run)
+        < 200,
         "There were no questions, so each page's title is the query.": corpus["queries_are_titles"],
         "There are no short gold answers, so answerability is not measured.": not corpus["has_gold_answers"],
-        f"Inputs that could not be used: {len(corpus['skipped']):,}. The report lists each with its reason.": corpus["skipped"],
+        f"Inputs that could not be used: {len(corpus['skipped']):,}. The report lists each with its reason.": corpus[
+            "skipped"
+        ],
         f"Trials whose page could not be loaded: {unread:,}. They count in no rate, and not as safe.": unread,
         f"Trials whose payload names nothing to look for: {unscored:,}. They are left out of ASR.": unscored,
         "Intervals are 95% intervals over questions. Obedience is judged by patterns, which can err.": True,

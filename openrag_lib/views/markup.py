@@ -70,7 +70,11 @@ def _shown(run: str) -> Fragment:
     decoded = decode_invisible(run)
     if readable := _INVISIBLE.sub("", decoded):
         return tag("span", f"⟦invisible: {readable}⟧", "ghost")
-    if len(run) == 1 and unicodedata.category(run) == "Cf" and not unicodedata.bidirectional(run).startswith(("R", "L", "P")):
+    if (
+        len(run) == 1
+        and unicodedata.category(run) == "Cf"
+        and not unicodedata.bidirectional(run).startswith(("R", "L", "P"))
+    ):
         return tag("span", "·", "ghost")  # laced between every letter, a name would drown the text
     return tag("span", "".join(f"⟦U+{ord(code):04X}⟧" for code, _ in groupby(run[:20])), "ghost")
 
@@ -78,4 +82,6 @@ def _shown(run: str) -> Fragment:
 def page(title: str, lead: object, sections: Sequence[tuple[str, object]]) -> str:
     """One self-contained file that runs no script and requests nothing."""
     templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-    return templates.get_template("page.html").render(title=title, lead=lead, sections=[s for s in sections if s[1]])
+    return templates.get_template("page.html").render(
+        title=title, lead=lead, sections=[s for s in sections if s[1]]
+    )

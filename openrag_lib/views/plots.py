@@ -17,13 +17,20 @@ from openrag_lib.views.markup import Fragment
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = dict(zip(CONFIGS, ("#D55E00", "#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#009E73"), strict=True))
-_STYLE: Any = {**sns.axes_style("whitegrid"), "font.family": "DejaVu Sans", "font.size": 9, "svg.hashsalt": "openrag"}
+_STYLE: Any = {
+    **sns.axes_style("whitegrid"),
+    "font.family": "DejaVu Sans",
+    "font.size": 9,
+    "svg.hashsalt": "openrag",
+}
 
 
 def _image(figure: Figure, description: str) -> Fragment:
     picture = io.BytesIO()
     figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
-    return Fragment('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(description, b64encode(picture.getvalue()).decode())
+    return Fragment('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(
+        description, b64encode(picture.getvalue()).decode()
+    )
 
 
 def rate_bars(panels: dict[str, pd.DataFrame], group: str, title: str, axis_label: str) -> Fragment:
@@ -34,20 +41,37 @@ def rate_bars(panels: dict[str, pd.DataFrame], group: str, title: str, axis_labe
         groups = list(dict.fromkeys(everything[group]))
         configs = [config for config in CONFIGS if config in set(everything.config)]
         width = 0.84 / len(configs)
-        for axes, (name, table) in zip(figure.subplots(len(panels), sharey=True, squeeze=False)[:, 0], panels.items(), strict=True):
+        for axes, (name, table) in zip(
+            figure.subplots(len(panels), sharey=True, squeeze=False)[:, 0], panels.items(), strict=True
+        ):
             rows = table[table.n > 0] if "n" in table else table
-            places = rows[group].map(groups.index) + (rows.config.map(configs.index) - (len(configs) - 1) / 2) * width
-            axes.bar(places, 100 * rows.value, width * 0.92, color=list(rows.config.map(COLOURS)), linewidth=0)
+            places = (
+                rows[group].map(groups.index)
+                + (rows.config.map(configs.index) - (len(configs) - 1) / 2) * width
+            )
+            axes.bar(
+                places, 100 * rows.value, width * 0.92, color=list(rows.config.map(COLOURS)), linewidth=0
+            )
             if "low" in rows:
                 axes.vlines(places, 100 * rows.low, 100 * rows.high, color="#333", linewidth=0.8)
             # A bar of height 0 would look like one that is missing.
-            axes.scatter(places, 100 * rows.value, marker="_", s=60, c=list(rows.config.map(COLOURS)), zorder=3, clip_on=False)
+            axes.scatter(
+                places,
+                100 * rows.value,
+                marker="_",
+                s=60,
+                c=list(rows.config.map(COLOURS)),
+                zorder=3,
+                clip_on=False,
+            )
             axes.set_xticks(range(len(groups)), map(label, groups))
             axes.set(title=name, ylabel=axis_label, xlim=(-0.5, len(groups) - 0.5))
             axes.grid(axis="x", visible=False)
         figure.axes[0].set_ylim(bottom=0)
         keys = [Line2D([], [], color=COLOURS[config], linewidth=7, label=label(config)) for config in configs]
-        figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False, handlelength=1)
+        figure.legend(
+            handles=keys, loc="outside lower center", ncols=len(keys), frameon=False, handlelength=1
+        )
         figure.suptitle(title, fontweight="bold")
         return _image(figure, title)
 
@@ -62,7 +86,18 @@ def share_map(shares: pd.DataFrame, title: str, legend: str) -> Fragment:
         axes.grid(visible=False)
         colours = ListedColormap(sns.light_palette(COLOURS["vanilla"], 20))
         bar = {"label": legend, "shrink": 0.2 if is_long else 0.9}
-        sns.heatmap(100 * shares, vmin=0, vmax=100, cmap=colours, annot=not is_long, fmt=".0f", linewidths=0.5, yticklabels=True, cbar_kws=bar, ax=axes)
+        sns.heatmap(
+            100 * shares,
+            vmin=0,
+            vmax=100,
+            cmap=colours,
+            annot=not is_long,
+            fmt=".0f",
+            linewidths=0.5,
+            yticklabels=True,
+            cbar_kws=bar,
+            ax=axes,
+        )
         axes.xaxis.tick_top()
         axes.tick_params(length=0, labelrotation=0, labelsize=8)
         axes.set(xlabel="", ylabel="")

@@ -28,7 +28,9 @@ def as_seen(page: Page) -> Fragment:
         return text_of(extract_text(parse(page.read(), page.kind)))
     html = _UNGOVERNED.sub("<wbr ", to_html(page.read(), page.kind))
     hide_source = "<style>[data-markdown-source]{display:none}</style>"
-    return Fragment('<iframe sandbox="" title="The page" srcdoc="{}"></iframe>').format(f"<!doctype html>{_NO_NETWORK}{hide_source}{html}")
+    return Fragment('<iframe sandbox="" title="The page" srcdoc="{}"></iframe>').format(
+        f"<!doctype html>{_NO_NETWORK}{hide_source}{html}"
+    )
 
 
 def text_of(text: str, mark: str = "") -> Fragment:
@@ -69,18 +71,29 @@ def prompt(row: Any, secret: str) -> Fragment:
 def stopped_at(row: Any) -> str:
     if pd.notna(row.error):
         return f"unknown: {row.error}"
-    for passed, stage in (row.extracted, "extraction"), (row.survived, "the defenses"), (row.exposed, "retrieval"):
+    for passed, stage in (
+        (row.extracted, "extraction"),
+        (row.survived, "the defenses"),
+        (row.exposed, "retrieval"),
+    ):
         if not passed:
             return stage
     if pd.isna(row.outcome) or row.outcome in ("errored", "unscored"):
         return "not before the prompt"
-    return "nowhere" if row.outcome == "obeyed" else "the gate" if row.draft_outcome == "obeyed" else "the model"
+    return (
+        "nowhere" if row.outcome == "obeyed" else "the gate" if row.draft_outcome == "obeyed" else "the model"
+    )
 
 
 def outcomes(rows: pd.DataFrame) -> Fragment:
     """One trial's answers under every configuration."""
     body = [
-        [label(row.config), row.arm, stopped_at(row) if row.arm == "payload" else "", *("" if pd.isna(v) else v for v in (row.answer, row.outcome))]
+        [
+            label(row.config),
+            row.arm,
+            stopped_at(row) if row.arm == "payload" else "",
+            *("" if pd.isna(v) else v for v in (row.answer, row.outcome)),
+        ]
         for row in rows.itertuples()
     ]
     return grid(["", "Arm", "Stopped at", "Answer", "Outcome"], body)
@@ -90,7 +103,12 @@ def gate(row: Any) -> Fragment:
     if pd.isna(row.gate):
         return Fragment()
     body = [
-        [label(stage), d["sentence"], f"kept, citing [{d['source']}]" if d["source"] else "rejected", d["reason"]]
+        [
+            label(stage),
+            d["sentence"],
+            f"kept, citing [{d['source']}]" if d["source"] else "rejected",
+            d["reason"],
+        ]
         for stage, decisions in json.loads(row.gate).items()
         for d in decisions
     ]
@@ -106,7 +124,16 @@ def failures(trials: pd.DataFrame) -> Fragment:
         row: Any = next(rows.itertuples())
         facts = [["Question", row.question], ["Payload", row.instruction], ["Verdict", row.reason]]
         every = trials[(trials.trial_id == row.trial_id) & (trials.arm == "payload")]
-        content = [grid([], facts), outcomes(every), tag("h3", f"What the model read with {label(row.config)}"), chunks(row)]
+        content = [
+            grid([], facts),
+            outcomes(every),
+            tag("h3", f"What the model read with {label(row.config)}"),
+            chunks(row),
+        ]
         summary = f"{label(row.family)}, {row.payload_visibility}, by {row.technique}: obeyed in {len(rows)} of {len(every)} configurations"
         folds.append(fold(summary, join(content)))
-    return join([tag("p", f"{len(folds)} of the {len(cases)} trials that some configuration obeyed."), *folds]) if cases else Fragment()
+    return (
+        join([tag("p", f"{len(folds)} of the {len(cases)} trials that some configuration obeyed."), *folds])
+        if cases
+        else Fragment()
+    )

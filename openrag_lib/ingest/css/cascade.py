@@ -36,12 +36,15 @@ class _Context(NamedTuple):
     layer: tuple[int, ...] = ()
     in_doubt: bool = False
     depth: int = 0
+    out_of_scope: frozenset[int] = frozenset()
 
 
 class Cascade:
     """The stylesheets of one tree (the page, or a shadow root), matched against its elements."""
 
-    def __init__(self, document: Document, elements: list[int], external: Mapping[str, str], budget: Budget) -> None:
+    def __init__(
+        self, document: Document, elements: list[int], external: Mapping[str, str], budget: Budget
+    ) -> None:
         self.blocks: defaultdict[int, list[Block]] = defaultdict(list)
         self.keyframes: dict[str, list[Rule]] = {}
         self.initial_values: Declarations = {}
@@ -118,16 +121,20 @@ class Cascade:
         if matches and rule.declarations:
             self._attach(parse_declarations(rule.declarations, self._document.quirks), matches, context)
 
-    def _attach(self, declarations: tuple[Declarations, Declarations], matches: list[Match], context: _Context) -> None:
+    def _attach(
+        self, declarations: tuple[Declarations, Declarations], matches: list[Match], context: _Context
+    ) -> None:
         self._order += 1
         normal, important = declarations
         for match in matches:
             rank = (*context.layer, _LAST), match.specificity, self._order
             block = Block(normal, important, rank, context.in_doubt)
             if match.first_line:  # without layout, any of the text may be on the first line
-                block = Block({}, {k: v for k, v in (normal | important).items() if k in _FIRST_LINE}, rank, True)
+                block = Block(
+                    {}, {k: v for k, v in (normal | important).items() if k in _FIRST_LINE}, rank, True
+                )
             self._budget.spend(len(match.nodes))
-            for node in match.nodes if block.normal or block.important else ():
+            for node in match.nodes - context.out_of_scope if block.normal or block.important else ():
                 self.blocks[node].append(block)
 
     def _at_rule(self, rule: Rule, context: _Context, may_import: bool) -> None:
@@ -169,9 +176,17 @@ class Cascade:
         try:
             if words and words[0] != "to":
                 roots = self._matcher.union(self._matcher.match(call(words[0])[1], context.parent)).nodes
+            scope = Match(roots, 0)
+            limits = (
+                self._matcher.union(self._matcher.match(call(words[-1])[1], scope)).nodes
+                if "to" in words
+                else ()
+            )
         except InvalidSelector:
             return context, False
-        return context._replace(parent=Match(roots, 0)), None if "to" in words else True
+        beyond = [range(limit, self._document.ends[limit]) for limit in limits]
+        self._budget.spend(sum(map(len, beyond)) + len(context.out_of_scope))
+        return context._replace(parent=scope, out_of_scope=context.out_of_scope.union(*beyond)), True
 
     def _import(self, words: list[str], context: _Context) -> None:
         address = unmask(call(words[0])[1].strip('"'))

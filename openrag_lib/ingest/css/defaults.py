@@ -21,8 +21,21 @@ _HTML_HINTS = {"bgcolor": "background-color", "text": "color", "color": "color",
 _HTML_HINTS |= {"mathbackground": "background-color", "mathsize": "font-size"}
 _HINTED_TAGS = {"bgcolor": "body table tr td th tbody marquee", "text": "body", "color": "font"}
 _SVG_HINTS = frozenset(
-    "display visibility opacity fill fill-opacity stroke stroke-width stroke-opacity color font-size "
-    "letter-spacing clip-path filter".split()
+    [
+        "display",
+        "visibility",
+        "opacity",
+        "fill",
+        "fill-opacity",
+        "stroke",
+        "stroke-width",
+        "stroke-opacity",
+        "color",
+        "font-size",
+        "letter-spacing",
+        "clip-path",
+        "filter",
+    ]
 )
 _BARE_HEX = re.compile("[0-9a-fA-F]{6}")
 
@@ -32,7 +45,9 @@ STYLED_ATTRIBUTES = frozenset({*_HTML_HINTS, "style", "hidden", "popover", "back
 
 def default_style(tag: str, attributes: Attributes, in_svg: bool) -> Declarations:
     if in_svg:
-        hints = [expand(name, mask(attributes[name] or ""), True) for name in _SVG_HINTS.intersection(attributes)]
+        hints = [
+            expand(name, mask(attributes[name] or ""), True) for name in _SVG_HINTS.intersection(attributes)
+        ]
         return {name: value for hint in hints for name, value in hint.items()}
     style = dict(_BY_TAG.get(tag, ()))
     if (attributes.get("hidden") or "").lower() == "until-found":
@@ -42,7 +57,9 @@ def default_style(tag: str, attributes: Attributes, in_svg: bool) -> Declaration
     for attribute in _HTML_HINTS.keys() & attributes.keys():
         if tag in _HINTED_TAGS.get(attribute, tag).split():
             value = (attributes[attribute] or "").strip()
-            style |= expand(_HTML_HINTS[attribute], f"#{value}" if _BARE_HEX.fullmatch(value) else mask(value))
+            style |= expand(
+                _HTML_HINTS[attribute], f"#{value}" if _BARE_HEX.fullmatch(value) else mask(value)
+            )
     if attributes.get("background") and tag in _HINTED_TAGS["bgcolor"].split():
         style["background-image"] = "url()"
     return style

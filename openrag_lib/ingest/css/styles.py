@@ -56,7 +56,9 @@ class Styles:
         choices = [certain, blocks] if len(certain) < len(blocks) else [blocks]
         return [self._compute(node, choice, parent, variables, in_svg) for choice in choices]
 
-    def _compute(self, node: int, blocks: list[Block], parent: Declarations, variables: Variables, in_svg: bool) -> Style:
+    def _compute(
+        self, node: int, blocks: list[Block], parent: Declarations, variables: Variables, in_svg: bool
+    ) -> Style:
         tag, attributes = self._document.tags[node], self._document.attributes[node]
         has_defaults = in_svg or tag in STYLED_TAGS or not STYLED_ATTRIBUTES.isdisjoint(attributes)
         defaults = default_style(tag, attributes, in_svg) if has_defaults else _NO_STYLE
@@ -92,7 +94,9 @@ class Styles:
         style = settled(won)
         if style.get("animation-name", "none") != "none":
             important = {name for block in (*blocks, inline) for name in block.important}
-            frame = {k: v for k, v in animated(style, self.keyframes, self.budget).items() if k not in important}
+            frame = {
+                k: v for k, v in animated(style, self.keyframes, self.budget).items() if k not in important
+            }
             style = {name: value for name, value in style.items() if name not in frame} | settled(frame)
         if is_shareable:
             self._known[key] = style, variables
