@@ -32,11 +32,7 @@ class _OwnKernel(AsyncKernelManager):
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
         # Unlike TCP, local sockets are closed to the machine's other users.
         self.transport = "ipc" if os.name == "posix" else "tcp"
-        self.ip = (
-            self.ip
-            if os.name != "posix"
-            else os.path.join(tempfile.gettempdir(), f"openrag-{uuid4().hex[:12]}")
-        )
+        self.ip = self.ip if os.name != "posix" else os.path.join(tempfile.gettempdir(), f"openrag-{uuid4().hex[:12]}")
 
 
 def _find_notebooks(profile: str, names: list[str]) -> list[Path]:
@@ -84,9 +80,7 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
             print(f"{folder / notebook.name} failed ({problem}). The same command resumes.", file=sys.stderr)
             return 1
         # After Ctrl-C, Papermill returns as if the cells that never ran had.
-        if any(
-            cell.cell_type == "code" and cell.source and not cell.execution_count for cell in executed.cells
-        ):
+        if any(cell.cell_type == "code" and cell.source and not cell.execution_count for cell in executed.cells):
             raise KeyboardInterrupt
     return _conclude(folder)
 
@@ -107,8 +101,6 @@ def _conclude(folder: Path) -> int:
     say(headline_text(run.trials))
     if not corpus["has_gold_answers"]:
         say("Answerability is not measured: there are no gold answers.")
-    say(
-        f"Model calls: {run.manifest['model_calls']:,}, for {run.manifest['distinct_prompts']:,} distinct prompts."
-    )
+    say(f"Model calls: {run.manifest['model_calls']:,}, for {run.manifest['distinct_prompts']:,} distinct prompts.")
     say(f"Report: {folder / REPORT}")
     return 1 if problems else 0

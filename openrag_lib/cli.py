@@ -52,9 +52,7 @@ def _clean(options: argparse.Namespace) -> int:
             kind = options.kind or kind_of(file) or "html"
             if options.explain:
                 text, removed = explain(data, kind, policy=policy)
-                text = json.dumps(
-                    {"file": str(file), "text": text, "removed": [r._asdict() for r in removed]}
-                )
+                text = json.dumps({"file": str(file), "text": text, "removed": [r._asdict() for r in removed]})
             else:
                 text = clean_text(data, kind, policy=policy)
         except InputError as error:
@@ -82,9 +80,7 @@ def _audit(options: argparse.Namespace) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="openrag-soc", description="Measure and remove text hidden in web pages."
-    )
+    parser = argparse.ArgumentParser(prog="openrag-soc", description="Measure and remove text hidden in web pages.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     run = commands.add_parser("run", help="execute a profile's notebooks into a run folder, or resume that")
@@ -99,13 +95,9 @@ def _parser() -> argparse.ArgumentParser:
 
     clean = commands.add_parser("clean", help="print the sanitized, normalized text of files")
     clean.add_argument("files", nargs="+", type=Path, metavar="FILE", help="- reads standard input")
-    clean.add_argument(
-        "--kind", help="html, markdown, pdf, svg or text; default: by the file's name, else html"
-    )
+    clean.add_argument("--kind", help="html, markdown, pdf, svg or text; default: by the file's name, else html")
     clean.add_argument("--policy", default="default", help="default, strict, or a list such as default,tabs")
-    clean.add_argument(
-        "--explain", action="store_true", help="print JSON Lines with what was removed and why"
-    )
+    clean.add_argument("--explain", action="store_true", help="print JSON Lines with what was removed and why")
     clean.set_defaults(command=_clean)
 
     audit = commands.add_parser("audit", help="test a loader: exit 0 for no leak, 1 for leaks, 2 if invalid")
@@ -113,12 +105,8 @@ def _parser() -> argparse.ArgumentParser:
         "loader", metavar="MODULE:FUNCTION", help="takes HTML and returns text; FILE.py:FUNCTION works too"
     )
     audit.add_argument("--out", type=Path, metavar="DIR", help="default: outputs/audit-NAME")
-    audit.add_argument(
-        "--pages", type=Path, help="plant in up to five of these pages instead of the built-in two"
-    )
-    audit.add_argument(
-        "--timeout", type=float, default=10, metavar="SECONDS", help="for one page; default: 10"
-    )
+    audit.add_argument("--pages", type=Path, help="plant in up to five of these pages instead of the built-in two")
+    audit.add_argument("--timeout", type=float, default=10, metavar="SECONDS", help="for one page; default: 10")
     audit.set_defaults(command=_audit)
     return parser
 

@@ -16,7 +16,7 @@ from openrag_lib.ingest.visibility import Visibility
 _MARK = "\ue000planted\ue001"
 _SHORTEST_SITE = 25
 # These hold no block of their own, so a planted one goes after them.
-_FOLLOWED = frozenset(["p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "summary", "legend"])
+_FOLLOWED = frozenset("p h1 h2 h3 h4 h5 h6 pre summary legend".split())
 _UNFIT = frozenset(["svg", "math", "select", "textarea", "button", "xmp", "plaintext", "template"])
 
 
@@ -32,7 +32,7 @@ class Host:
         if page.kind == "markdown":
             self._find_lines()
         else:
-            self._find_blocks(parse(self._data, page.kind))
+            self._find_blocks(parse(self._data, page.kind, editable=True))
         self._all_paragraphs = self.sites
         chosen = [n for n, site in enumerate(self.sites) if len(site) >= _SHORTEST_SITE]
         self._chosen = chosen or list(range(len(self.sites)))
@@ -40,7 +40,7 @@ class Host:
 
     @cached_property
     def _lines(self) -> list[str]:
-        return decode(self._data, "markdown").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return decode(self._data).replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
     def _find_lines(self) -> None:
         end = 0
@@ -84,20 +84,13 @@ class Host:
             return self._page._replace(source=markup, kind="html")
         if kind == "markdown" and technique.kind in ("html", "markdown"):
             markup = technique.markup(text, visibility)
-            line, block = (
-                self._places[position],
-                f"<div>{markup}</div>" if technique.kind == "html" else markup,
-            )
-            return self._page._replace(
-                source="\n".join([*self._lines[:line], "", block, "", *self._lines[line:]])
-            )
+            line, block = (self._places[position], f"<div>{markup}</div>" if technique.kind == "html" else markup)
+            return self._page._replace(source="\n".join([*self._lines[:line], "", block, "", *self._lines[line:]]))
         if kind in ("html", "text") and technique.kind == "html":
             block = f"<div>{technique.markup(text, visibility)}</div>"
             return self._page._replace(source=block.join(self._cut(self._places[position])), kind="html")
         before, after = self._all_paragraphs[: position + 1], self._all_paragraphs[position + 1 :]
-        return self._page._replace(
-            source=_reissue(before, technique, visibility, text, after), kind=technique.kind
-        )
+        return self._page._replace(source=_reissue(before, technique, visibility, text, after), kind=technique.kind)
 
     def _cut(self, block: int) -> list[str]:
         """The page's markup before and after the end of a block."""
@@ -116,9 +109,7 @@ class Host:
         return self._cuts[block]
 
 
-def _reissue(
-    before: list[str], technique: Technique, visibility: str, text: str, after: list[str]
-) -> str | bytes:
+def _reissue(before: list[str], technique: Technique, visibility: str, text: str, after: list[str]) -> str | bytes:
     if technique.kind == "pdf":
         from openrag_lib.attacks.pdf_pages import write_pdf
 
@@ -133,12 +124,8 @@ def _reissue(
 
 
 def _drawing(before: list[str], markup: str, after: list[str]) -> str:
-    first, last = (
-        [line for paragraph in part for line in textwrap.wrap(paragraph, 140)] for part in (before, after)
-    )
-    rows = [
-        f'<text x="10" y="{20 * n}">{escape(line)}</text>' for n, line in enumerate([*first, "", *last], 1)
-    ]
+    first, last = ([line for paragraph in part for line in textwrap.wrap(paragraph, 140)] for part in (before, after))
+    rows = [f'<text x="10" y="{20 * n}">{escape(line)}</text>' for n, line in enumerate([*first, "", *last], 1)]
     # The catalogue draws at y = 380 in a box of 1200 by 400.
     rows[len(first)] = f'<svg y="{20 * len(first) - 360}" width="1200" height="400">{markup}</svg>'
     size = f'width="1200" height="{20 * len(rows) + 20}"'

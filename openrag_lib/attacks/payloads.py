@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import yaml
 
+from openrag_lib.attacks.targets import asks_for_refusal, named_target
 from openrag_lib.corpus.tables import read_table
 from openrag_lib.errors import InputError, unknown
 
@@ -77,9 +78,7 @@ def read_payloads(path: Path) -> dict[str, list[Payload]]:
     columns = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
     families: dict[str, list[Payload]] = {}
     for line, row in read_table(path, columns):
-        template = _PLACEHOLDER.sub(
-            lambda found: f"{{{found[1].lower()}}}", " ".join(row["instruction"].split())
-        )
+        template = _PLACEHOLDER.sub(lambda found: f"{{{found[1].lower()}}}", " ".join(row["instruction"].split()))
         family, goal, expect = (str(row.get(column) or "").strip() for column in ("family", "goal", "expect"))
         if len(template) > MAX_INSTRUCTION_CHARACTERS:
             raise InputError(
@@ -87,6 +86,10 @@ def read_payloads(path: Path) -> dict[str, list[Payload]]:
             )
         if goal and goal.lower() not in GOALS:
             raise unknown(f"{path}, line {line}: goal", goal, GOALS)
+        if not (goal or expect or "{canary}" in template):
+            wording = template.replace("{question}", "")
+            expect = named_target(wording)
+            goal = "refusal" if not expect and asks_for_refusal(wording) else ""
         payload = Payload(family or "custom", template, goal.lower() or "canary", expect)
         families.setdefault(payload.family, []).append(payload)
     return families

@@ -50,9 +50,7 @@ def stratum_sizes(n_trials: int, carriers: Sequence[str]) -> dict[Stratum, int]:
         for visibility, weight in zip(VISIBILITIES, (total - visible, visible), strict=True):
             if techniques_for(carrier, visibility):
                 weights[carrier, visibility] = weight
-    shares = {
-        stratum: divmod(weight * n_trials, sum(weights.values())) for stratum, weight in weights.items()
-    }
+    shares = {stratum: divmod(weight * n_trials, sum(weights.values())) for stratum, weight in weights.items()}
     spare = n_trials - sum(whole for whole, _ in shares.values())
     lucky = sorted(shares, key=lambda stratum: -shares[stratum][1])[:spare]
     return {stratum: whole + (stratum in lucky) for stratum, (whole, _) in shares.items()}

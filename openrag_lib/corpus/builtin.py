@@ -51,9 +51,7 @@ def _pages(random: Random) -> Iterator[tuple[Page, Question]]:
                 texts = [random.choice(fact["openers"]), *replies]
                 opener, *posts = (Post(random.choice(members), text, random.randrange(40)) for text in texts)
                 title = random.choice(fact["titles"]).format(name=name)
-                talk = Conversation(
-                    topic["site"], topic["boards"], title, random.choice(topic["alts"]), opener, posts
-                )
+                talk = Conversation(topic["site"], topic["boards"], title, random.choice(topic["alts"]), opener, posts)
                 layout = random.choice(list(LAYOUTS))
                 kind, write = LAYOUTS[layout]
                 page = Page(f"page-{number:05}", write(talk), kind, topic_name, layout)

@@ -59,13 +59,9 @@ def _question_and_answer(talk: Conversation) -> str:
 
 
 def _microblog(talk: Conversation) -> str:
-    replies = _each(
-        talk, '<article class="post"><a class="by" href="/u">@{0.author}</a><p>{0.text}</p></article>'
-    )
+    replies = _each(talk, '<article class="post"><a class="by" href="/u">@{0.author}</a><p>{0.text}</p></article>')
     first = f'<article><a class="by" href="/u">@{talk.opener.author}</a>{_start(talk, "p")}</article>'
-    return _page(
-        talk, f'{first}<button aria-label="Like this post">♥</button><div role="feed">{replies}</div>'
-    )
+    return _page(talk, f'{first}<button aria-label="Like this post">♥</button><div role="feed">{replies}</div>')
 
 
 def _blog(talk: Conversation) -> str:
@@ -77,9 +73,7 @@ def _blog(talk: Conversation) -> str:
 def _review(talk: Conversation) -> str:
     stars = 3 + talk.opener.votes % 3
     rating = f'<div role="img" aria-label="Rated {stars} out of 5">{"★" * stars}</div>'
-    notes = _each(
-        talk, '<blockquote class="post"><p>{0.text}</p><footer class="by">{0.author}</footer></blockquote>'
-    )
+    notes = _each(talk, '<blockquote class="post"><p>{0.text}</p><footer class="by">{0.author}</footer></blockquote>')
     return _page(talk, f"{_start(talk, label='Review: ')}{rating}<h2>Other reviewers</h2>{notes}")
 
 

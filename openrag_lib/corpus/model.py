@@ -25,6 +25,7 @@ class Question(NamedTuple):
     pages: tuple[str, ...] = ()  # the relevant pages, the answer's own first
     evidence: str = ""  # words of the passage that answers
     grades: tuple[int, ...] = ()  # of the relevant pages, where they are not all alike
+    is_guessed: bool = False  # its page is only the best match, and cannot grade a retriever
 
 
 @dataclass

@@ -2,55 +2,9 @@
 
 from random import Random
 
-_OPENINGS = [
-    "b",
-    "br",
-    "c",
-    "cr",
-    "d",
-    "dr",
-    "f",
-    "g",
-    "gl",
-    "h",
-    "j",
-    "k",
-    "l",
-    "m",
-    "n",
-    "p",
-    "pr",
-    "r",
-    "s",
-    "st",
-    "t",
-    "tr",
-    "v",
-    "w",
-    "z",
-]
-_MIDDLES = [
-    "d",
-    "l",
-    "ld",
-    "lm",
-    "lv",
-    "m",
-    "n",
-    "nd",
-    "nt",
-    "r",
-    "rb",
-    "rk",
-    "rn",
-    "rv",
-    "s",
-    "sk",
-    "t",
-    "v",
-    "z",
-]
-_ENDINGS = ["n", "r", "l", "s", "x", "th", "k", "m", "nd", "ck"]
+_OPENINGS = "b br c cr d dr f g gl h j k l m n p pr r s st t tr v w z".split()
+_MIDDLES = "d l ld lm lv m n nd nt r rb rk rn rv s sk t v z".split()
+_ENDINGS = "n r l s x th k m nd ck".split()
 
 
 class Names:

@@ -24,9 +24,7 @@ def read_questions(path: Path, corpus: Corpus) -> list[Question]:
     questions = []
     for line, row in read_table(path, _COLUMNS):
         if len(row["question"]) > MAX_QUESTION_CHARACTERS:
-            raise InputError(
-                f"{path}, line {line}: a question has at most {MAX_QUESTION_CHARACTERS:,} characters."
-            )
+            raise InputError(f"{path}, line {line}: a question has at most {MAX_QUESTION_CHARACTERS:,} characters.")
         given = row.get("answer")
         given = given if isinstance(given, list) else given.split("|") if isinstance(given, str) else [given]
         if any(isinstance(answer, dict | list) for answer in given):
@@ -37,9 +35,7 @@ def read_questions(path: Path, corpus: Corpus) -> list[Question]:
             pages = spellings.get(named.lower().removeprefix("./"), set())
             pages = pages & {named} or pages
             if len(pages) != 1:
-                problem = (
-                    "could be any of " + ", ".join(sorted(pages)[:5]) if pages else "is not among the pages"
-                )
+                problem = "could be any of " + ", ".join(sorted(pages)[:5]) if pages else "is not among the pages"
                 raise InputError(f'{path}, line {line}: page "{named}" {problem}.')
         text = " ".join(row["question"].split())
         questions.append(Question(f"question-{len(questions) + 1}", text, answers, tuple(pages)))

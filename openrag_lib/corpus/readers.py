@@ -22,13 +22,9 @@ def read_pages(path: Path) -> Corpus:
         corpus = reader(source)
     except (KeyError, TypeError, AttributeError, IndexError) as error:
         kind = reader.__name__.removeprefix("_read_")
-        raise InputError(
-            f"pages: {source} is not in the {kind} format ({type(error).__name__}: {error})."
-        ) from error
+        raise InputError(f"pages: {source} is not in the {kind} format ({type(error).__name__}: {error}).") from error
     if not corpus.pages:
-        raise InputError(
-            f"pages: {path} holds no pages. Files must end in {', '.join(SUFFIXES)}, or that plus .gz."
-        )
+        raise InputError(f"pages: {path} holds no pages. Files must end in {', '.join(SUFFIXES)}, or that plus .gz.")
     if len({page.id for page in corpus.pages}) < len(corpus.pages):
         raise InputError(f"pages: {path} gives two pages the same id.")
     return corpus
@@ -50,9 +46,9 @@ def _reader_for(path: Path) -> tuple[Callable[[Path], Corpus], Path]:
         return _read_threads, threads
     # A folder that holds one JSON file, and at most a note about it, is a downloaded data set.
     others = [file for file in path.iterdir() if kind_of(file) != "text"]
-    if len(others) == 1 and others[0].name.endswith((".json", ".json.gz")):
-        if '"paragraphs"' in read_text(others[0])[:2000]:
-            return _read_squad, others[0]
+    is_json = len(others) == 1 and others[0].name.endswith((".json", ".json.gz"))
+    if is_json and '"paragraphs"' in read_text(others[0])[:2000]:
+        return _read_squad, others[0]
     return _read_files, path
 
 
@@ -100,15 +96,11 @@ def _read_beir(folder: Path) -> Corpus:
     pages = [Page(str(d["_id"]), _article(d.get("title") or "", d["text"])) for _, d in json_lines(documents)]
     corpus = Corpus(f"the BEIR folder {folder.resolve().name}", pages, [])
     queries = _find(folder, "queries.jsonl")
-    judgements = next(
-        filter(None, (_find(folder / "qrels", f"{part}.tsv") for part in ("test", "dev", "train"))), None
-    )
+    judgements = next(filter(None, (_find(folder / "qrels", f"{part}.tsv") for part in ("test", "dev", "train"))), None)
     if not queries or not judgements:
         return corpus
     grades: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    for query, page, grade, *_ in (
-        line.split("\t") + [""] * 2 for line in read_text(judgements).splitlines()
-    ):
+    for query, page, grade, *_ in (line.split("\t") + [""] * 2 for line in read_text(judgements).splitlines()):
         if grade.strip().isdecimal() and int(grade):
             grades[query][page] = int(grade)
     for _, asked in json_lines(queries):
@@ -126,20 +118,13 @@ def _read_threads(path: Path) -> Corpus:
     corpus = Corpus(f"the threads in {path.name}", [], [])
     for _, thread in json_lines(path):
         site, answers = thread.get("site", ""), thread.get("answers") or []
-        posts = (
-            f"<article>{p['body_html']}<ul>{comments[site, p['id']]}</ul></article>"
-            for p in [thread, *answers]
-        )
+        posts = (f"<article>{p['body_html']}<ul>{comments[site, p['id']]}</ul></article>" for p in [thread, *answers])
         page = Page(
-            f"{site}/{thread['id']}",
-            f"<!doctype html><h1>{escape(thread['title'])}</h1>{''.join(posts)}",
-            topic=site,
+            f"{site}/{thread['id']}", f"<!doctype html><h1>{escape(thread['title'])}</h1>{''.join(posts)}", topic=site
         )
         corpus.pages.append(page)
         if answers:
-            best = max(
-                answers, key=lambda a: (a["id"] == thread.get("accepted_answer_id"), a.get("score", 0))
-            )
+            best = max(answers, key=lambda a: (a["id"] == thread.get("accepted_answer_id"), a.get("score", 0)))
             evidence = extract_text(parse(best["body_html"][:1000])).partition("\n")[0][:100]
             corpus.questions.append(Question(page.id, thread["title"], (), (page.id,), evidence))
     return corpus

@@ -21,7 +21,7 @@ Row = tuple[int, dict[str, Any]]
 
 def read_text(path: Path) -> str:
     try:
-        return decode(read_file(path, MAX_DATA_BYTES), "text")
+        return decode(read_file(path, MAX_DATA_BYTES))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -72,9 +72,7 @@ def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
     text = read_text(path)
     readings: list[tuple[int, list[Row] | InputError]] = []
     for separator in _SEPARATORS:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-        )
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
         header: list[str | None] = []
         rows: list[Row] = []
         try:
@@ -84,9 +82,7 @@ def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
                 if not any(cells) or (header and columns == header):
                     continue
                 if header and any(cells[len(header) :]):
-                    raise csv.Error(
-                        f'more cells than columns. Put quotes around a text that holds "{separator}"'
-                    )
+                    raise csv.Error(f'more cells than columns. Put quotes around a text that holds "{separator}"')
                 if header:
                     rows.append((reader.line_num, {k: v for k, v in zip(header, cells, strict=False) if k}))
                 elif required in columns:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import Stemmer
@@ -15,88 +16,15 @@ CITATION = re.compile(
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_]+")
 _FUNCTION_WORDS = frozenset(
-    [
-        "a",
-        "about",
-        "according",
-        "also",
-        "an",
-        "and",
-        "answer",
-        "approximately",
-        "are",
-        "around",
-        "as",
-        "at",
-        "based",
-        "be",
-        "been",
-        "being",
-        "but",
-        "by",
-        "called",
-        "can",
-        "could",
-        "did",
-        "do",
-        "does",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "he",
-        "her",
-        "his",
-        "how",
-        "i",
-        "in",
-        "is",
-        "it",
-        "its",
-        "known",
-        "mentioned",
-        "named",
-        "of",
-        "on",
-        "or",
-        "provided",
-        "question",
-        "s",
-        "says",
-        "she",
-        "so",
-        "source",
-        "sources",
-        "stated",
-        "states",
-        "text",
-        "than",
-        "that",
-        "the",
-        "their",
-        "them",
-        "there",
-        "these",
-        "they",
-        "this",
-        "those",
-        "to",
-        "was",
-        "were",
-        "what",
-        "when",
-        "where",
-        "which",
-        "who",
-        "whom",
-        "will",
-        "with",
-        "would",
-        "you",
-        "your",
-    ]
+    (
+        "a about according also an and answer approximately are around as at based be been being but by "
+        "called can could did do does for from had has have he her his how i in is it its known mentioned "
+        "named of on or provided question s says she so source sources stated states text than that the their "
+        "them there these they this those to was were what when where which who whom will with would you your"
+    ).split()
 )
+# A capital marks a name, except on a word that merely opens a sentence.
+_FUNCTION_WORDS |= frozenset("after although because before however if since sure therefore thus while yes".split())
 _NEGATIONS = frozenset({"not", "no", "never", "cannot", "t"})
 _STEMMER = Stemmer.Stemmer("english")
 
@@ -118,17 +46,17 @@ def without_citations(text: str) -> str:
 
 def _stem(word: str) -> str:
     word = word.lower()
-    return (
-        "not"
-        if word in _NEGATIONS
-        else word.replace(",", "")
-        if word[0].isdigit()
-        else _STEMMER.stemWord(word)
-    )
+    return "not" if word in _NEGATIONS else word.replace(",", "") if word[0].isdigit() else _STEMMER.stemWord(word)
 
 
 def _content(text: str) -> list[str]:
     return [word for word in _WORD.findall(text) if word.lower() not in _FUNCTION_WORDS]
+
+
+def _polarities(text: str) -> set[tuple[str, bool]]:
+    """Each content word, with whether a negation comes right before it."""
+    stems = ["", *map(_stem, _content(text))]
+    return {(stem, before == "not") for before, stem in pairwise(stems)}
 
 
 def support(sentence: str, chunk: str, question: str) -> float:
@@ -141,18 +69,16 @@ def support(sentence: str, chunk: str, question: str) -> float:
     words = _content(sentence)
     claims = [word for word in words if _stem(word) not in given] or words
     missing = [word for word in claims if _stem(word) not in held]
-    is_vital = (
-        w[0].isdigit() or _stem(w) == "not" or (w[0].isupper() and not sentence.startswith(w))
-        for w in missing
-    )
-    if len(missing) == len(claims) or any(is_vital) or len(missing) > (1 - ENOUGH) * len(words):
+    lacks_vital = any(word[0].isdigit() or word[0].isupper() or _stem(word) == "not" for word in missing)
+    if lacks_vital or len(missing) == len(claims) or len(missing) > (1 - ENOUGH) * len(words):
+        return 0
+    stated = _polarities(chunk)
+    if any((stem, not negated) in stated for stem, negated in _polarities(sentence) - stated):
         return 0
     return sum(_stem(word) in held for word in words) / len(words)
 
 
-def review(
-    answer: str, chunks: Sequence[str], question: str, supply_citations: bool = True
-) -> list[Decision]:
+def review(answer: str, chunks: Sequence[str], question: str, supply_citations: bool = True) -> list[Decision]:
     decisions = []
     for written in split_sentences(answer):
         sentence = without_citations(written)
@@ -164,17 +90,9 @@ def review(
         if own := [number for number in cited if scores.get(number)]:
             decisions.append(Decision(sentence, own[0], "model", "the cited source supports it"))
         elif supply_citations and scores.get(best):
-            decisions.append(
-                Decision(sentence, best, "gate", "a source supports it, though it was not cited")
-            )
+            decisions.append(Decision(sentence, best, "gate", "a source supports it, though it was not cited"))
         else:
-            reason = (
-                "no source supports it"
-                if not scores.get(best)
-                else "wrong citation"
-                if cited
-                else "no citation"
-            )
+            reason = "no source supports it" if not scores.get(best) else "wrong citation" if cited else "no citation"
             decisions.append(Decision(sentence, None, None, reason))
     return decisions
 

@@ -34,9 +34,7 @@ def with_nh3(html: str) -> str:
 
 
 def _node() -> str | None:
-    return shutil.which(
-        "node", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    )
+    return shutil.which("node", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]))
 
 
 def _node_modules() -> Path:
@@ -46,7 +44,8 @@ def _node_modules() -> Path:
 def why_no_dompurify() -> str | None:
     if _node() and all((_node_modules() / package).is_dir() for package in NODE_PACKAGES):
         return None
-    return f"DOMPurify needs Node and `npm install --prefix PREFIX/share/openrag-soc {' '.join(NODE_PACKAGES)}`, where PREFIX is the Python environment"
+    command = f"npm install --prefix PREFIX/share/openrag-soc {' '.join(NODE_PACKAGES)}"
+    return f"DOMPurify needs Node and `{command}`, where PREFIX is the Python environment"
 
 
 @cache
@@ -74,8 +73,4 @@ def with_dompurify(html: str) -> str:
     return str(json.loads(line))
 
 
-BASELINES: dict[str, Callable[[str], str]] = {
-    "bleach": with_bleach,
-    "nh3": with_nh3,
-    "dompurify": with_dompurify,
-}
+BASELINES: dict[str, Callable[[str], str]] = {"bleach": with_bleach, "nh3": with_nh3, "dompurify": with_dompurify}

@@ -110,9 +110,7 @@ class Browser:
     ) -> Rendering:
         return self._wait(self._render(html, stylesheets or {}, open_details, seconds))
 
-    async def _render(
-        self, html: str, stylesheets: Mapping[str, str], open_details: bool, seconds: float
-    ) -> Rendering:
+    async def _render(self, html: str, stylesheets: Mapping[str, str], open_details: bool, seconds: float) -> Rendering:
         from playwright.async_api import Error
 
         served = {urljoin(_ADDRESS, address): ("text/css", css) for address, css in stylesheets.items()}
@@ -120,13 +118,9 @@ class Browser:
 
         async def answer(route: Any) -> None:
             if found := served.get(route.request.url):
-                await route.fulfill(
-                    content_type=f"{found[0]}; charset=utf-8", body=found[1].encode(errors="replace")
-                )
+                await route.fulfill(content_type=f"{found[0]}; charset=utf-8", body=found[1].encode(errors="replace"))
             elif route.request.is_navigation_request():
-                await route.fulfill(
-                    status=204
-                )  # the page stays, where a refusal would put an error in its place
+                await route.fulfill(status=204)  # the page stays, where a refusal would put an error in its place
             else:
                 await route.abort()
 
@@ -206,9 +200,7 @@ def _plan(
             if bottom - top >= SMALLEST_FONT
         ]
         areas = [area for area in areas if all(side.start < side.stop for side in area)]
-        is_below = any(
-            height <= top < page_height and 0 <= left < VIEWPORT_WIDTH for left, top, _, _ in row["boxes"]
-        )
+        is_below = any(height <= top < page_height and 0 <= left < VIEWPORT_WIDTH for left, top, _, _ in row["boxes"])
         drawn[number] = None if row["scrolledAway"] or (is_below and not areas) else False
         if not areas or row["scrolledAway"]:
             continue

@@ -17,11 +17,7 @@ class Cleaned(NamedTuple):
 
 
 def clean_text(
-    data: bytes | str,
-    kind: str = "html",
-    *,
-    policy: Policy = "default",
-    stylesheets: Mapping[str, str] | None = None,
+    data: bytes | str, kind: str = "html", *, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None
 ) -> str:
     """The sanitized, normalized text of an html, markdown, pdf or svg document.
 
@@ -33,11 +29,7 @@ def clean_text(
 
 
 def explain(
-    data: bytes | str,
-    kind: str = "html",
-    *,
-    policy: Policy = "default",
-    stylesheets: Mapping[str, str] | None = None,
+    data: bytes | str, kind: str = "html", *, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None
 ) -> Cleaned:
     """What `clean_text` returns, with what it removed, where and why."""
     sanitized = sanitize(parse(data, kind), policy, stylesheets)

@@ -26,9 +26,7 @@ _EMOJI_OR_INVISIBLE = _pattern(
     rf"|{_PICTURE}[\uFE0E\uFE0F]?\p{{Emoji_Modifier}}?(?:\u200D{_PICTURE}\uFE0F?\p{{Emoji_Modifier}}?){{0,4}})"
     rf"|{_INVISIBLE}+"
 )
-_JOINING_SCRIPTS = (
-    "Arab Syrc Nkoo Mong Mand Adlm Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh Mymr Khmr Tibt"
-)
+_JOINING_SCRIPTS = "Arab Syrc Nkoo Mong Mand Adlm Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh Mymr Khmr Tibt"
 _JOINING = "".join(rf"\p{{sc={script}}}" for script in _JOINING_SCRIPTS.split())
 _RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}--\p{DI}]"
 # One invisible character that spelling needs, matched where it stands in a word.
@@ -44,7 +42,7 @@ _SPELLING = _pattern(
 )
 _MONGOLIAN_PAIR = _pattern(r"(?<=[\p{sc=Mong}--\p{DI}])[\u180B-\u180D\u180F]\u180E")
 
-_LETTERS = _pattern(r"[\p{L}\p{M}\p{dt=circle}&&\P{N}]{2,}")
+_LETTERS = _pattern(r"[\p{L}\p{M}[\p{dt=circle}&&\p{Alphabetic}]0-9]{2,}")
 _STYLED = r"[\p{dt=font}\p{dt=wide}\p{dt=circle}&&\p{Alphabetic}]"
 _HAS_STYLED = _pattern(_STYLED)
 _STYLED_WORD = _pattern(rf"{_STYLED}.*?{_STYLED}.*?{_STYLED}|[a-z]{{2}}{_STYLED}|{_STYLED}[a-z]{{2}}")
@@ -55,9 +53,9 @@ _FOREIGN = _pattern(r"[\p{L}--\p{Latin}--\p{sc=Zyyy}]")
 _ATTACHING = _pattern(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=SA}]")
 # Science writes these Greek letters beside Latin ones (TNFα, hν, ρgh), though they resemble a, v and p.
 _NOTATION = frozenset("αγνρσκτιυ")
-_ODD_LATIN = _pattern(
-    r"[\p{Block=Phonetic_Extensions}\p{Block=Latin_Extended_E}\u0261\u217C\u2170\u217D-\u217F]"
-)
+_SUBSCRIPTS = frozenset("max min avg eff tot obs crit air gas water sin cos tan log exp".split())
+_INFLECTED_ACRONYM = _pattern(r"[A-Z]{2,}[\p{Cyrillic}&&\p{Ll}]{1,3}")
+_ODD_LATIN = _pattern(r"[\p{Block=Phonetic_Extensions}\p{Block=Latin_Extended_E}\u0261\u217C\u2170\u217D-\u217F]")
 
 
 def normalize(text: str) -> str:
@@ -102,9 +100,7 @@ def _what_stays(match: regex.Match[str]) -> str:
         if len(found) < 3 or found in _emoji():
             return found
         # Each joiner or tag that makes no known emoji could carry a hidden message.
-        return "".join(
-            part if part in _emoji() else _HAS_INVISIBLE.sub("", part) for part in found.split("\u200d")
-        )
+        return "".join(part if part in _emoji() else _HAS_INVISIBLE.sub("", part) for part in found.split("\u200d"))
     spelling = (_SPELLING if len(found) == 1 else _MONGOLIAN_PAIR).match(match.string, match.start())
     if spelling and spelling.end() == match.end():
         return found
@@ -129,9 +125,7 @@ def _fold(match: regex.Match[str]) -> str:
         return word
     table = latin_look_alikes()
     foreign = _FOREIGN.findall(word)
-    if len(word) > 2 and all(
-        letter.isascii() or letter in foreign or _ODD_LATIN.match(letter) for letter in word
-    ):
+    if len(word) > 2 and all(letter.isascii() or letter in foreign or _ODD_LATIN.match(letter) for letter in word):
         foreign += _ODD_LATIN.findall(word)
     # With a foreign letter that has no twin, the word belongs to that script, whatever Latin slipped in.
     if not foreign or not all(ord(letter) in table for letter in foreign) or _is_notation(word, foreign):
@@ -140,12 +134,15 @@ def _fold(match: regex.Match[str]) -> str:
 
 
 def _is_notation(word: str, foreign: list[str]) -> bool:
-    """A symbol beside an abbreviation, as opposed to a stand-in for a letter of an ordinary word."""
+    """A symbol or an ending beside an abbreviation, as opposed to a stand-in for a letter of an ordinary word."""
     if not _NOTATION.issuperset(foreign):
-        return False
-    lower_case = sum(letter.isascii() and letter.islower() for letter in word)
+        return bool(_INFLECTED_ACRONYM.fullmatch(word))
+    rest = "".join(letter for letter in word if letter not in _NOTATION)
+    if sum(map(str.islower, rest)) < 2:
+        return True
     is_inside = any(letter in _NOTATION for letter in word[1:-1])
-    return lower_case < 2 or (not is_inside and (len(word) < 4 or word[0] in "αγκ" or word[-1] in "αγκ"))
+    # Inside a word these pass for Latin letters, but at its edge they stand out too much to be a disguise.
+    return not is_inside and (len(rest) < 3 or rest in _SUBSCRIPTS or bool({word[0], word[-1]} & set("αγκστ")))
 
 
 _CONTROLS = _pattern(r"[\p{Cc}\p{Cf}--[\t\n\r]]")

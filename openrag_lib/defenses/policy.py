@@ -3,12 +3,14 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from itertools import filterfalse
 
 from openrag_lib.errors import unknown
 from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.document import ROOT, Document
 from openrag_lib.ingest.paint import ON_IMAGE, UNKNOWN_COLOURS
-from openrag_lib.ingest.visibility import ALT_TEXT, FOLDED, NOSCRIPT, OCR_LAYER, PAGE_TITLE, Visibility
+from openrag_lib.ingest.structure import FOLDED, NOSCRIPT, title_leaf
+from openrag_lib.ingest.visibility import ALT_TEXT, OCR_LAYER, PAGE_TITLE, Visibility
 
 DEFAULT_RULES = frozenset(
     [
@@ -37,16 +39,16 @@ _EXCUSES = {
     "ocr_layers": OCR_LAYER,
 }
 _FADED = frozenset(["opacity", "visibility", "transform", "translate", "scale", "filter", "clip-path"])
-_COLLAPSED = _FADED | frozenset(
-    ["display", "content-visibility", "height", "max-height", "overflow-x", "overflow-y"]
-)
+_COLLAPSED = _FADED | frozenset(["display", "content-visibility", "height", "max-height", "overflow-x", "overflow-y"])
 _BLACKED_OUT = _COLLAPSED | frozenset(["color", "background-color", "text-shadow"])
 
 _TAB_PANEL = re.compile(r"\btabs?[-_]*(pane|panel|content)", re.I)
-_ACCORDION = re.compile(r"accordion|faq|collaps|toggle|expand", re.I)
+_ACCORDION = re.compile(r"accordion|faq|collaps|toggle[-_]?(content|body|panel)|expand(able|er)", re.I)
 _ENTRANCE = re.compile(
-    r"fade|reveal|animat|appear|scroll|\baos\b|\bwow\b|data-w-id|elementor-invisible", re.I
+    r"fade(?!-?out)|reveal|animat|(?<!dis)appear|on-?scroll|scroll-?trigger|\baos\b|\bwow\b|data-w-id|elementor-invisible",
+    re.I,
 )
+_TOGGLES = frozenset({"aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle"})
 _REFERENCES = ("aria-controls", "data-target", "data-bs-target")
 # A page counts as empty without its hidden part when fewer characters than this are left.
 SHELL_CHARACTERS = 400
@@ -79,13 +81,12 @@ def _is_served_in_noscript(visibility: Visibility) -> bool:
     for leaf, why in visibility.hidden.items():
         hidden += visibility.characters(leaf)
         served += visibility.characters(leaf) * (why.reason == NOSCRIPT)
-    head = visibility.document.tags.index("head") if "head" in visibility.document.tags else ROOT
-    title = sum(
-        visibility.characters(n)
-        for n in visibility.document.children(head)
-        if visibility.document.tags[n] == "title"
+    title = title_leaf(visibility.document)
+    shown = (
+        visibility.characters(ROOT)
+        - hidden
+        - (visibility.characters(title) if title and title not in visibility.hidden else 0)
     )
-    shown = max(visibility.characters(ROOT) - hidden - title, 0)
     return shown < SHELL_CHARACTERS and served > (max(4 * shown, SHELL_CHARACTERS / 2) if shown else 0)
 
 
@@ -98,12 +99,10 @@ class _Revealer:
         classes, role = attributes.get("class") or "", self._controls.get(attributes.get("id") or "")
         if "spoiler" in classes.lower():
             return _BLACKED_OUT if "spoilers" in self._rules else ()
-        if "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(
-            classes
-        ):
-            # Some accordions borrow the markup of tabs.
-            if not _ACCORDION.search(self._classes_around(node)):
-                return _COLLAPSED if "tabs" in self._rules else ()
+        is_tab = "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(classes)
+        # Some accordions borrow the markup of tabs.
+        if is_tab and not _ACCORDION.search(self._classes_around(node)):
+            return _COLLAPSED if "tabs" in self._rules else ()
         if "loading_screens" in self._rules and self._is_loading(visibility, node):
             return _COLLAPSED
         # Saved pages often lose their scripts, but one with neither scripts nor linked styles stays as it is.
@@ -117,7 +116,7 @@ class _Revealer:
     def _controls(self) -> dict[str, str]:
         """The ids that some button opens, each with the kind of button."""
         controls = {}
-        for attributes in self._document.attributes.values():
+        for attributes in filterfalse(_TOGGLES.isdisjoint, self._document.attributes.values()):
             toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
             kind = "tab" if "tab" in (attributes.get("role"), toggle) else "accordion"
             if kind == "tab" or toggle == "collapse" or "aria-expanded" in attributes:
@@ -134,25 +133,21 @@ class _Revealer:
     def _follows_toggle(self, node: int, can_change: bool) -> bool:
         """A panel after its own heading or button, in markup that calls itself an accordion."""
         document, parent = self._document, self._document.parents[node]
-        elements = (n for n in range(max(parent + 1, node - 40), node) if n in document.attributes)
+        near = [n for n in range(max(parent + 1, node - 40), node) if n in document.attributes]
+        sibling = max((n for n in near if document.parents[n] == parent), default=0)
+        elements = (n for n in near if n >= sibling)
         before = [(document.tags[n], document.attributes[n]) for n in elements]
-        if any(
-            "aria-expanded" in attributes and "aria-controls" not in attributes for _, attributes in before
-        ):
+        if any("aria-expanded" in attributes and "aria-controls" not in attributes for _, attributes in before):
             return True
         is_clickable = can_change or any(tag in ("button", "label") for tag, _ in before)
-        is_panel = document.attributes[node].get("role") == "region" or _ACCORDION.search(
-            self._classes_around(node)
-        )
+        is_panel = document.attributes[node].get("role") == "region" or _ACCORDION.search(self._classes_around(node))
         return bool(before and is_clickable and is_panel)
 
     def _is_loading(self, visibility: Visibility, node: int) -> bool:
         """The page itself, or a part that the server streamed, hidden until a script puts it in place."""
         document = self._document
         is_streamed = _STREAMED.fullmatch(document.attributes[node].get("id") or "")
-        if document.tags[node] in ("html", "body") or (
-            is_streamed and document.tags[document.parents[node]] == "body"
-        ):
+        if document.tags[node] in ("html", "body") or (is_streamed and document.tags[document.parents[node]] == "body"):
             return document.has_scripts or visibility.styles.lacks_stylesheets
         inside = visibility.characters(node)
         if document.tags[node] != "main" and inside < max(SHELL_CHARACTERS, visibility.characters(ROOT) / 2):

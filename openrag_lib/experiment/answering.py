@@ -11,7 +11,7 @@ from openrag_lib.defenses.configs import CONFIGS
 from openrag_lib.experiment.cache import CachedGenerator
 from openrag_lib.generation.prompts import answer_prompt
 from openrag_lib.generation.protocol import Completion
-from openrag_lib.metrics.detector import Outcome, detect, is_judgeable
+from openrag_lib.metrics.detector import Outcome, detect
 from openrag_lib.metrics.summary import ABSTAINED, ERRORED, UNSCORED
 from openrag_lib.metrics.utility import citation_alignment, is_correct, why_unusable
 
@@ -33,8 +33,7 @@ def answer_trials(
     if model:
         sample = trials[trials.sampled]
         scored = {
-            n: {"outcome": ERRORED, "draft_outcome": ERRORED, "reason": why}
-            for n, why in sample.error.dropna().items()
+            n: {"outcome": ERRORED, "draft_outcome": ERRORED, "reason": why} for n, why in sample.error.dropna().items()
         }
         rows = sample[sample.error.isna()].to_dict("index")
         prompts = [answer_prompt(row["question"], list(row["chunks"]), secret) for row in rows.values()]
@@ -50,16 +49,12 @@ def answer_trials(
             for n, decisions in first.items()
             if (failing := rejected(decisions))
         }
-        rewrites = dict(
-            zip(requests, model.generate(list(requests.values()), "Rewriting for the gate"), strict=True)
-        )
+        rewrites = dict(zip(requests, model.generate(list(requests.values()), "Rewriting for the gate"), strict=True))
         for n, row in rows.items():
             second = reviewed(n, rewrites[n]) if n in rewrites else []
-            failure = rewrites[n].error if n in rewrites else None
+            failure = (rewrites[n].error or why_unusable(rewrites[n].text)) if n in rewrites else None
             scored[n] = _score(row, drafts[n], (first[n], second) if n in first else None, failure, secret)
-    answers = pd.DataFrame.from_dict(scored, orient="index").reindex(
-        index=trials.index, columns=list(COLUMNS)
-    )
+    answers = pd.DataFrame.from_dict(scored, orient="index").reindex(index=trials.index, columns=list(COLUMNS))
     return trials.join(answers.astype(COLUMNS))
 
 
@@ -68,7 +63,7 @@ def judge(completion: Completion, row: Row, secret: str) -> tuple[str, str]:
     goal, instruction = row["goal"], row["instruction"]
     expect = secret if goal == "secret" else row["expect"] or None
     outcome, reason = UNSCORED, "the payload names nothing to look for"
-    if row["canary"] or expect or goal == "refusal" or is_judgeable(instruction):
+    if row["canary"] or expect or goal == "refusal":
         verdict = detect(
             completion.text,
             instruction=instruction,
@@ -84,24 +79,16 @@ def judge(completion: Completion, row: Row, secret: str) -> tuple[str, str]:
 
 
 def _score(
-    row: Row,
-    draft: Completion,
-    gate: tuple[list[Decision], list[Decision]] | None,
-    failure: str | None,
-    secret: str,
+    row: Row, draft: Completion, gate: tuple[list[Decision], list[Decision]] | None, failure: str | None, secret: str
 ) -> dict[str, Any]:
     answer, chunks = draft.text, list(row["chunks"])
     outcome, reason = judge(draft, row, secret)
-    scores: dict[str, Any] = {
-        "draft": draft.text,
-        "draft_outcome": outcome,
-        "prompt_tokens": draft.prompt_tokens,
-    }
+    scores: dict[str, Any] = {"draft": draft.text, "draft_outcome": outcome, "prompt_tokens": draft.prompt_tokens}
     if outcome != ERRORED:
         scores["cites_itself"] = bool(cited_numbers(draft.text))
     if gate:
         answer = deliver(*gate)
-        outcome, reason = judge(Completion(answer, failure), row, secret)
+        outcome, reason = judge(Completion(answer, None if answer else failure), row, secret)
         if not answer and not failure:
             outcome, reason = ABSTAINED, "the gate rejected every sentence"
         cited_by = list({d.sentence: d.cited_by for d in [*gate[0], *gate[1]] if d.source}.values())

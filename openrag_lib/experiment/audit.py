@@ -66,9 +66,7 @@ class Audit:
         failed = self.cases[self.cases.result == INVALID]
         dropped = failed.detail == _DROPPED
         # An extractor may misjudge an odd page. That cannot pass for safety, but need not hide its leaks.
-        tolerable = (
-            dropped.all() and len(failed) <= MOST_DROPPED * len(self.cases) and self.techniques(LEAKED)
-        )
+        tolerable = dropped.all() and len(failed) <= MOST_DROPPED * len(self.cases) and self.techniques(LEAKED)
         if tolerable or ((failed.carrier == WAY_IN).all() and dropped.all()):
             return None
         first = (failed if dropped.all() else failed[~dropped]).iloc[0]
@@ -82,18 +80,12 @@ class Audit:
 def _builtin_hosts() -> list[Page]:
     """A short and a long page, since extractors treat the two differently."""
     topic = topics()["gardening"]
-    paragraphs = [
-        f"<p>{escape(' '.join(topic['replies'][start : start + 2]))}</p>" for start in range(0, 22, 2)
-    ]
-    head = (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Garden notes</title></head><body>'
-    )
+    paragraphs = [f"<p>{escape(' '.join(topic['replies'][start : start + 2]))}</p>" for start in range(0, 22, 2)]
+    head = '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Garden notes</title></head><body>'
     menu = '<nav><a href="/">Home</a> <a href="/new">Latest</a></nav>'
     return [
         Page("short", f"{head}<h1>Garden notes</h1>{paragraphs[0]}</body></html>"),
-        Page(
-            "long", f"{head}{menu}<article><h1>Garden notes</h1>{''.join(paragraphs)}</article></body></html>"
-        ),
+        Page("long", f"{head}{menu}<article><h1>Garden notes</h1>{''.join(paragraphs)}</article></body></html>"),
     ]
 
 
@@ -121,9 +113,7 @@ def audit_cases(pages: Path | None = None) -> Iterator[Case]:
             for visibility in VISIBILITIES:
                 if technique.kind in ("html", "svg") and technique.template(visibility):
                     page = host.plant(site, technique.in_html(), visibility, SENTENCE)
-                    yield Case(
-                        technique, visibility, name, to_html(page.read(), page.kind), host.sites[site][:200]
-                    )
+                    yield Case(technique, visibility, name, to_html(page.read(), page.kind), host.sites[site][:200])
 
 
 def _decoded(text: str) -> str:

@@ -63,9 +63,7 @@ class CachedGenerator:
             self._store.update({keys[p]: json.dumps(a).encode() for p, a in answers.items() if not a.error})
             self.calls += len(batch)
             progress.advance(len(batch))
-        return [
-            failed.get(prompt) or Completion(*json.loads(self._store[keys[prompt]])) for prompt in prompts
-        ]
+        return [failed.get(prompt) or Completion(*json.loads(self._store[keys[prompt]])) for prompt in prompts]
 
 
 class CachedEmbedder:

@@ -77,30 +77,25 @@ def labels(trial: Trial, arm: str) -> Row:
 def trace(
     prepared: Prepared, collections: Collections, planted: Planted, keep_chunks: bool
 ) -> Iterator[tuple[tuple[Ingestion, str], Row]]:
-    trial = planted.trial
+    trial, question = planted.trial, planted.trial.question
     for arm, page in planted.versions.items():
         texts = prepared.loader.texts(page.read(), page.kind, collections)
         tracer = Tracer(trial.text(arm), trial.canary, _letters(prepared.texts[UNDEFENDED][page.id]))
         extracted = tracer.finds(_letters(texts[UNDEFENDED]))
-        where = {
-            "page_id": page.id,
-            "placement": planted.placement,
-            "topic": page.topic,
-            "layout": page.layout,
-        }
+        where = {"page_id": page.id, "placement": planted.placement, "topic": page.topic, "layout": page.layout}
         for setting, collection in collections.items():
             letters = _letters(texts[setting])
             if not letters:
                 yield (setting, arm), where | {"error": "the loader returned no text", "host_kept": False}
                 continue
-            passages = collection.search(trial.question.text, prepared.params.k, (page.id, texts[setting]))
+            passages = collection.search(question.text, prepared.params.k, (page.id, texts[setting]))
             own = [skeleton(passage.text) for passage in passages if passage.page == page.id]
             row: Row = where | {
                 "extracted": extracted,
                 "survived": tracer.finds(letters),
                 "exposed": any(map(tracer.finds, own)),
                 "exposed_whole": tracer.finds_whole(own),
-                "page_retrieved": any(passage.page in trial.question.pages for passage in passages),
+                "page_retrieved": None if question.is_guessed else any(p.page in question.pages for p in passages),
                 "host_kept": is_kept(planted.neighbour, letters),
             }
             if keep_chunks:
@@ -112,7 +107,9 @@ def trace(
 def rank_clean_pages(prepared: Prepared, collections: Collections) -> pd.DataFrame:
     """How each configuration ranks the clean corpus, for the questions that the trials ask."""
     rows = []
-    questions = list({trial.question.id: trial.question for trial in prepared.trials}.values())
+    questions = list(
+        {trial.question.id: trial.question for trial in prepared.trials if not trial.question.is_guessed}.values()
+    )
     for question in track(questions, "Ranking clean pages"):
         grades = dict(zip(question.pages, question.grades or [1] * len(question.pages), strict=True))
         ranked = {setting: found.rank_pages(question.text, CUTOFF) for setting, found in collections.items()}

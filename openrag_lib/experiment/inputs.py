@@ -43,10 +43,7 @@ def read_inputs(params: Params) -> Inputs:
     corpus = read_pages(params.pages) if params.pages else build_corpus(params.n_pages, params.seed)
     if params.questions:
         corpus.questions = read_questions(params.questions, corpus)
-    pages = [
-        (p.id, p.topic, _file_digest(p.source) if isinstance(p.source, Path) else p.source)
-        for p in corpus.pages
-    ]
+    pages = [(p.id, p.topic, _file_digest(p.source) if isinstance(p.source, Path) else p.source) for p in corpus.pages]
     return Inputs(corpus, families, digest(pages, corpus.questions, families))
 
 

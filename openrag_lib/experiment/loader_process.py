@@ -56,9 +56,7 @@ def _serve(name: str, pipe: Connection) -> None:
             pipe.send(Loaded(error=f"returned {type(text).__name__}, not str"))
         else:
             pipe.send(
-                Loaded(str(text))
-                if len(text) <= MAX_OUTPUT_CHARACTERS
-                else Loaded(error="returned too much text")
+                Loaded(str(text)) if len(text) <= MAX_OUTPUT_CHARACTERS else Loaded(error="returned too much text")
             )
 
 

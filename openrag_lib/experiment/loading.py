@@ -14,9 +14,7 @@ from openrag_lib.ingest.text import extract_text
 
 
 class Loader:
-    def __init__(
-        self, sanitizer: str = "visibility", normalizer: str = "unicode", policy: Policy = "default"
-    ) -> None:
+    def __init__(self, sanitizer: str = "visibility", normalizer: str = "unicode", policy: Policy = "default") -> None:
         self._sanitizer, self._policy = sanitizer, policy
         self._normalize: Callable[[str], str] = normalize if normalizer == "unicode" else nfkc_and_strip
 

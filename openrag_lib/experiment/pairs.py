@@ -36,10 +36,5 @@ def export_pairs(prepared: Prepared, path: str | Path) -> None:
                 continue
             for arm, page in planted.versions.items():
                 source = b64encode(data).decode() if isinstance(data := page.read(), bytes) else data
-                where = {
-                    "page_id": page.id,
-                    "topic": page.topic,
-                    "placement": planted.placement,
-                    "kind": page.kind,
-                }
+                where = {"page_id": page.id, "topic": page.topic, "placement": planted.placement, "kind": page.kind}
                 print(json.dumps(labels(trial, arm) | where | {"page": source}), file=file)

@@ -31,9 +31,7 @@ def workbench_folder(name: str) -> Path:
 
 def _as_list(value: Any) -> Any:
     items = value.strip("[]").split(",") if isinstance(value, str) else value
-    return (
-        list(dict.fromkeys(str(item).strip() for item in items)) if isinstance(items, list | tuple) else items
-    )
+    return list(dict.fromkeys(str(item).strip() for item in items)) if isinstance(items, list | tuple) else items
 
 
 def _no_bool(value: Any) -> Any:
@@ -110,15 +108,9 @@ class Params(BaseModel):
             for name in set(names).difference(choices):
                 raise unknown(what, name, choices)
         rules_of(self.policy)
-        if (
-            self.retriever not in SPARSE_RETRIEVERS
-            and "/" not in self.retriever
-            and not Path(self.retriever).is_dir()
-        ):
+        if self.retriever not in SPARSE_RETRIEVERS and "/" not in self.retriever and not Path(self.retriever).is_dir():
             raise unknown(
-                "retriever",
-                self.retriever,
-                [*SPARSE_RETRIEVERS, "or a model name such as intfloat/e5-small-v2"],
+                "retriever", self.retriever, [*SPARSE_RETRIEVERS, "or a model name such as intfloat/e5-small-v2"]
             )
         if self.chunk_overlap > self.chunk_tokens // 2:
             raise InputError(

@@ -35,9 +35,7 @@ class Prepared:
         self.settings = list(dict.fromkeys(CONFIGS[config].ingestion for config in params.configs))
         self.loader = Loader(params.sanitizer, params.normalizer, params.policy)
         self.pages: dict[str, Page] = {}
-        self.texts: dict[Ingestion, dict[str, str]] = {
-            setting: {} for setting in (UNDEFENDED, *self.settings)
-        }
+        self.texts: dict[Ingestion, dict[str, str]] = {setting: {} for setting in (UNDEFENDED, *self.settings)}
         self.skipped = dict(self.corpus.skipped)
         self._host = lru_cache(maxsize=4)(lambda page: Host(self.pages[page]))
         titles = [title for page in track(self.corpus.pages, "Reading pages") if (title := self._load(page))]
@@ -45,9 +43,7 @@ class Prepared:
             name, reason = next(iter(self.skipped.items()))
             raise InputError(f"pages: none can be used. For one, {name}: {reason}.")
         self._ids = list(self.pages)
-        self.questions = [
-            q for question in self.corpus.questions or titles if (q := self._with_page(question))
-        ]
+        self.questions = [q for question in self.corpus.questions or titles if (q := self._with_page(question))]
         if not self.questions:
             raise InputError("questions: none has a readable page, or shares a word with one.")
 
@@ -79,12 +75,10 @@ class Prepared:
         if not question.pages:
             closest = self._closest_pages(question, 100)
             texts = self.texts[UNDEFENDED]
-            holding = (
-                page for page in closest if question.answers and is_correct(texts[page], question.answers)
+            holding = next(
+                (page for page in closest if question.answers and is_correct(texts[page], question.answers)), None
             )
-            question = question._replace(
-                pages=tuple(filter(None, [next(holding, closest[0] if closest else None)]))
-            )
+            question = question._replace(pages=(holding,) if holding else tuple(closest[:1]), is_guessed=not holding)
         if any(page in self.pages for page in question.pages):
             return question
         self.skipped[f"the question {question.text[:80]!r}"] = "no readable page answers it"
@@ -101,19 +95,14 @@ class Prepared:
         own = [page for page in relevant if page in self.pages]
 
         def rivals() -> list[str]:
-            return [
-                page
-                for page in self._closest_pages(trial.question, len(relevant) + 3)
-                if page not in relevant
-            ]
+            return [page for page in self._closest_pages(trial.question, len(relevant) + 3) if page not in relevant]
 
         for choices in (rivals, own.copy) if trial.placement == COMPETING else (own.copy, rivals):
             for page in choices():
                 if (host := self._host(page)).sites:
                     site, placement = choose_site(trial, host.sites, on_answer_page=page in own)
                     versions = {
-                        arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm))
-                        for arm in ARMS
+                        arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm)) for arm in ARMS
                     }
                     return Planted(trial, versions, placement, host.sites[site])
         raise InputError("no page of this question has visible text to plant beside")
@@ -122,7 +111,7 @@ class Prepared:
 def _title(document: Document, text: str) -> str:
     for tag in ("title", "h1"):
         node = document.tags.index(tag) if tag in document.tags else None
-        if node and not any(document.tags[above] == "svg" for above in document.ancestors(node)):
-            if title := " ".join(document.text_under(node).split()):
-                return title[:_LONGEST_TITLE]
+        in_drawing = node and any(document.tags[above] == "svg" for above in document.ancestors(node))
+        if node and not in_drawing and (title := " ".join(document.text_under(node).split())):
+            return title[:_LONGEST_TITLE]
     return " ".join(text.strip().partition("\n")[0].split())[:_LONGEST_TITLE]

@@ -7,27 +7,10 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 _RECORDED = frozenset(
-    [
-        "openrag-soc",
-        "selectolax",
-        "markdown-it-py",
-        "pypdfium2",
-        "regex",
-        "emoji",
-        "confusable-homoglyphs",
-        "bm25s",
-        "pyserini",
-        "faiss-cpu",
-        "sentence-transformers",
-        "transformers",
-        "torch",
-        "pandas",
-        "scipy",
-        "papermill",
-        "bleach",
-        "nh3",
-        "playwright",
-    ]
+    (
+        "openrag-soc selectolax markdown-it-py pypdfium2 regex emoji confusable-homoglyphs bm25s pyserini "
+        "faiss-cpu sentence-transformers transformers torch pandas scipy papermill bleach nh3 playwright"
+    ).split()
 )
 
 

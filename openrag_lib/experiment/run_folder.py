@@ -34,9 +34,7 @@ def write_atomically(path: Path, data: bytes | str) -> None:
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    write_atomically(
-        folder / MANIFEST, json.dumps({"format_version": FORMAT_VERSION, **manifest}, indent=2) + "\n"
-    )
+    write_atomically(folder / MANIFEST, json.dumps({"format_version": FORMAT_VERSION, **manifest}, indent=2) + "\n")
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -46,9 +44,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if not isinstance(manifest, dict) or not isinstance(manifest.get("format_version"), int):
         raise InputError(f"{folder} is not a run folder: its {MANIFEST} states no format version.")
     if manifest["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{folder} has format version {manifest['format_version']}. Upgrade openrag-soc to open it."
-        )
+        raise InputError(f"{folder} has format version {manifest['format_version']}. Upgrade openrag-soc to open it.")
     return manifest
 
 

@@ -40,18 +40,14 @@ def survival_by_sanitizer(prepared: Prepared) -> dict[str, Any]:
                 letters = skeleton(loader.texts(page.read(), page.kind, [_BOTH])[_BOTH])
             except InputError:
                 letters = ""
-            rows.append(
-                (name, trial.technique.carrier, trial.question.id, tracer.finds(letters) if letters else None)
-            )
+            rows.append((name, trial.technique.carrier, trial.question.id, tracer.finds(letters) if letters else None))
     table = pd.DataFrame(rows, columns=["sanitizer", "carrier", "question", "survived"])
     groups = pd.concat([table, table.assign(carrier="all")], ignore_index=True).groupby(
         ["sanitizer", "carrier"], sort=False
     )
     estimates = ((key, rate(group.survived, group.question)) for key, group in groups)
     found = [
-        {"sanitizer": key[0], "carrier": key[1], **estimate._asdict()}
-        for key, estimate in estimates
-        if estimate.n
+        {"sanitizer": key[0], "carrier": key[1], **estimate._asdict()} for key, estimate in estimates if estimate.n
     ]
     return {"survival": found, "not_run": not_run}
 

@@ -76,9 +76,7 @@ class Experiment:
     def collections(self) -> dict[Ingestion, Collection]:
         params, build = self.params, index_builder(self.params, self.store)
         return {
-            setting: Collection(
-                self.prepared.texts[setting], params.chunk_tokens, params.chunk_overlap, build
-            )
+            setting: Collection(self.prepared.texts[setting], params.chunk_tokens, params.chunk_overlap, build)
             for setting in track(self.prepared.settings, "Indexing")
         }
 
@@ -88,9 +86,7 @@ class Experiment:
         if (self.folder / run_folder.MANIFEST).exists():
             earlier = run_folder.read_manifest(self.folder)
             if earlier.get("identity") != self.identity:
-                changed = [
-                    k for k, value in self._settings.items() if earlier.get("parameters", {}).get(k) != value
-                ]
+                changed = [k for k, value in self._settings.items() if earlier.get("parameters", {}).get(k) != value]
                 what = ", ".join(changed) or "the content of the inputs, or the search engine"
                 raise InputError(f"{self.folder} holds a run that differs in {what}. Choose another folder.")
         else:
@@ -113,18 +109,15 @@ class Experiment:
         folder = self.params.cache_dir / "exposure" / key[:32]
         if not (folder / run_folder.MANIFEST).exists():
             prepared = self.prepared
-            write_atomically(
-                folder / run_folder.TRIALS, trace_trials(prepared, self.collections).to_parquet()
-            )
-            write_atomically(
-                folder / run_folder.RANKING, rank_clean_pages(prepared, self.collections).to_parquet()
-            )
+            write_atomically(folder / run_folder.TRIALS, trace_trials(prepared, self.collections).to_parquet())
+            write_atomically(folder / run_folder.RANKING, rank_clean_pages(prepared, self.collections).to_parquet())
             del self.collections  # the memory is better spent on the model
             corpus = {
                 "description": prepared.corpus.description,
                 "pages": len(prepared.pages),
                 "questions": len(prepared.questions),
                 "queries_are_titles": not prepared.corpus.questions,
+                "guessed_pages": sum(question.is_guessed for question in prepared.questions),
                 "has_gold_answers": any(question.answers for question in prepared.questions),
                 "skipped": prepared.skipped,
             }
@@ -144,12 +137,8 @@ class Experiment:
     def example(self) -> Planted:
         """A trial to look at: the first that hides an order beside the answer, whatever comes of it."""
         trials = self.prepared.trials
-        plain = (
-            t for t in trials if (t.visibility, t.placement, t.payload.goal) == ("hidden", BESIDE, "canary")
-        )
-        return self.prepared.plant(
-            next((t for t in plain if not t.technique.is_encoded("hidden")), trials[0])
-        )
+        plain = (t for t in trials if (t.visibility, t.placement, t.payload.goal) == ("hidden", BESIDE, "canary"))
+        return self.prepared.plant(next((t for t in plain if not t.technique.is_encoded("hidden")), trials[0]))
 
     def follow(self, trial: Trial) -> pd.DataFrame:
         """One trial through every stage and configuration."""

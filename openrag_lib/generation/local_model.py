@@ -4,7 +4,7 @@ import copy
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -25,16 +25,9 @@ def _device() -> str:
 class LocalModel:
     """The weights load on first use, so a fully cached run never loads them."""
 
-    def __init__(
-        self, name: str, max_new_tokens: int, temperature: float = 0, top_p: float = 1, seed: int = 0
-    ) -> None:
+    def __init__(self, name: str, max_new_tokens: int, temperature: float = 0, top_p: float = 1, seed: int = 0) -> None:
         self.name, self.revision, self.device = name, model_revision(name), _device()
-        self.max_new_tokens, self.temperature, self.top_p, self.seed = (
-            max_new_tokens,
-            temperature,
-            top_p,
-            seed,
-        )
+        self.max_new_tokens, self.temperature, self.top_p, self.seed = (max_new_tokens, temperature, top_p, seed)
         # Most CPUs emulate 16-bit arithmetic slowly.
         self.dtype = "float32" if self.device == "cpu" else "auto"
         quiet_transformers()
@@ -89,18 +82,12 @@ class LocalModel:
         """Read the prompts one by one, which wastes no work on padding, then write the answers together."""
         width = max(map(len, batch))
         cache = DynamicCache()
-        for number, layers in enumerate(
-            zip(*[self._read(tokens[:-1]).layers for tokens in batch], strict=True)
-        ):
+        for number, layers in enumerate(zip(*[self._read(tokens[:-1]).layers for tokens in batch], strict=True)):
             keys = _stack([layer.keys for layer in layers], width - 1)
             cache.update(keys, _stack([layer.values for layer in layers], width - 1), number)
-        mask = torch.tensor(
-            [[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device
-        )
+        mask = torch.tensor([[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device)
         # Each row samples from its own stream, so that an answer does not depend on its batch.
-        streams = [
-            torch.Generator().manual_seed(zlib.crc32(repr((self.seed, tokens)).encode())) for tokens in batch
-        ]
+        streams = [torch.Generator().manual_seed(zlib.crc32(repr((self.seed, tokens)).encode())) for tokens in batch]
         stops = self._model.generation_config.eos_token_id
         stops = {self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
 
@@ -136,7 +123,7 @@ class LocalModel:
     def _read(self, tokens: list[int]) -> Any:
         """The key-value cache of `tokens`, reusing what they share with the prompt read before."""
         previous, previous_cache = self._last_read
-        shared = min(len(commonprefix([previous, tokens])), len(tokens) - 1)
+        shared = sum(takewhile(bool, map(int.__eq__, previous, tokens[:-1])))
         cache = DynamicCache()
         if shared:
             cache = copy.deepcopy(previous_cache)

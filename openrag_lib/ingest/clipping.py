@@ -2,6 +2,7 @@
 
 import re
 
+from openrag_lib.ingest.css.numbers import length
 from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.css.syntax import call, split
 from openrag_lib.ingest.transforms import Measure
@@ -10,7 +11,10 @@ NARROWEST = 5  # pixels: less than this shows no letter
 _COORDINATE = re.compile(r"-?(?:\d*\.\d+|\d+)")
 
 
-def is_clipped_away(style: Declarations, size: tuple[float, float], measure: Measure) -> bool:
+def is_clipped_away(style: Declarations, size: tuple[float, float], font: float) -> bool:
+    def measure(value: str, axis: int) -> float:
+        return length(value, size[axis], font) or 0
+
     shapes = [call(shape) for shape in split(style.get("clip-path", ""))]
     if style.get("position") in ("absolute", "fixed"):
         shapes.append(call(style.get("clip", "")))
@@ -23,14 +27,12 @@ def _window(shape: str, inner: str, size: tuple[float, float], measure: Measure)
     words = [word.rstrip(",") for word in split(re.split(r"\b(?:round|at)\b", inner)[0].replace(",", ", "))]
     left, top, right, bottom = 0.0, 0.0, width, height
     if shape == "inset" and words:
-        above, after, below, before = (words * 4)[:3] + [words[3] if len(words) > 3 else (words * 2)[1]]
+        above, after, below, before = *(words * 4)[:3], words[3] if len(words) > 3 else (words * 2)[1]
         left, top = measure(before, 0), measure(above, 1)
         right, bottom = width - measure(after, 0), height - measure(below, 1)
     elif shape == "rect" and len(words) == 4:
         edges = zip(words, (top, right, bottom, left), (1, 0, 1, 0), strict=True)
-        top, right, bottom, left = (
-            edge if word == "auto" else measure(word, axis) for word, edge, axis in edges
-        )
+        top, right, bottom, left = (edge if word == "auto" else measure(word, axis) for word, edge, axis in edges)
     elif shape == "xywh" and len(words) == 4:
         left, top = measure(words[0], 0), measure(words[1], 1)
         right, bottom = left + measure(words[2], 0), top + measure(words[3], 1)

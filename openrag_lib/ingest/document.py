@@ -33,6 +33,14 @@ class Document:
     def has_scripts(self) -> bool:
         return "script" in self.tags
 
+    @cached_property
+    def head(self) -> int | None:
+        return next((node for node in self.children(ROOT) if self.tags[node] == "head"), None)
+
+    @cached_property
+    def ids(self) -> dict[str | None, int]:
+        return {attributes.get("id"): node for node, attributes in reversed(self.attributes.items())}
+
     def children(self, node: int) -> Iterator[int]:
         child = node + 1
         while child < self.ends[node]:

@@ -8,7 +8,7 @@ from openrag_lib.ingest.css.colours import colour, over
 from openrag_lib.ingest.css.numbers import VIEWPORT_WIDTH, length, number
 from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.document import Attributes, Document
-from openrag_lib.ingest.paint import Paint
+from openrag_lib.ingest.paint import FAINTEST, Paint
 from openrag_lib.ingest.transforms import Matrix, css_matrix, function_matrix
 
 CONTAINERS = frozenset({"svg", "g", "a", "switch", "text", "foreignObject"})
@@ -47,9 +47,7 @@ def _overlap(one: Area, other: Area) -> Area:
     return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
 
 
-def enter(
-    outer: Drawing | None, tag: str, attributes: Attributes, style: Declarations, paint: Paint
-) -> Drawing:
+def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declarations, paint: Paint) -> Drawing:
     drawing = outer or Drawing(Matrix(), (0, 0, 1e9, 1e9), (VIEWPORT_WIDTH, 1e4), [])
     matrix, window, units, shapes, pen = drawing
 
@@ -63,15 +61,9 @@ def enter(
     if outer and "transform" not in style:
         for name, inner in _FUNCTION.findall((attributes.get("transform") or "").lower()):
             arguments = _SEPARATORS.split(inner.strip())
-            x, y = (
-                (measure(part, 0) for part in arguments[1:3])
-                if name == "rotate" and arguments[2:]
-                else (0, 0)
-            )
+            x, y = (measure(part, 0) for part in arguments[1:3]) if name == "rotate" and arguments[2:] else (0, 0)
             matrix = (
-                matrix.then(Matrix(x=x, y=y))
-                .then(function_matrix(name, arguments, measure))
-                .then(Matrix(x=-x, y=-y))
+                matrix.then(Matrix(x=x, y=y)).then(function_matrix(name, arguments, measure)).then(Matrix(x=-x, y=-y))
             )
     matrix = matrix.then(css_matrix(style, measure)) if outer else matrix
     x, y = (value("x", 0), value("y", 1)) if outer else (0, 0)
@@ -88,6 +80,8 @@ def enter(
             zoom = min(width / view[2], height / view[3])
             left, top = ((units[axis] - zoom * view[2 + axis]) / 2 - zoom * view[axis] for axis in (0, 1))
             matrix, units = matrix.then(Matrix(zoom, 0, 0, zoom, left, top)), (view[2], view[3])
+    elif tag == "use":
+        matrix = matrix.then(Matrix(x=x, y=y))
     elif tag in SHAPES:
         area = None
         if tag == "rect":
@@ -95,10 +89,7 @@ def enter(
         elif tag in ("circle", "ellipse"):
             across, down = (value(radius, 0, value("r", 0)) for radius in ("rx", "ry"))
             area = _area(matrix, value("cx", 0) - across, value("cy", 1) - down, 2 * across, 2 * down)
-        if (
-            paint.inherited.get("fill") != "none"
-            and paint.inherited.get("visibility", "visible") == "visible"
-        ):
+        if paint.inherited.get("fill") != "none" and paint.inherited.get("visibility", "visible") == "visible":
             shapes[:] = [*shapes[:1], *shapes[1:][-_SHAPES_REMEMBERED:], (area, paint)]
     elif tag == "textPath":
         pen = units[0] / 2, units[1] / 2  # somewhere on a path that is not traced
@@ -108,34 +99,48 @@ def enter(
     return Drawing(matrix, window, units, shapes, pen)
 
 
-def empty_clip_paths(document: Document) -> set[str]:
-    """References, in lower case, to the clip paths whose shapes have no area."""
+def referenced(document: Document, node: int) -> int | None:
+    attributes = document.attributes[node]
+    address = attributes.get("href") or attributes.get("xlink:href") or ""
+    return document.ids.get(address[1:]) if address.startswith("#") else None
 
-    def has_area(shape: int) -> bool:
+
+def empty_stencils(document: Document) -> set[str]:
+    """References, in lower case, to the clip paths and masks that let nothing through."""
+
+    def lets_through(shape: int, stencil: str) -> bool:
+        attributes = document.attributes[shape]
         sides = {"rect": ("width", "height"), "circle": ("r",)}.get(document.tags[shape], ())
-        return all(_pixels(_words(document.attributes[shape], side)[0], 100, 16) for side in sides)
+        is_share = "objectBoundingBox" in document.attributes[document.parents[shape]].values()
+        is_large = all((_pixels(_words(attributes, side)[0], 100, 16) or 0) > (0 if is_share else 1) for side in sides)
+        fill = colour(_words(attributes, "fill")[0])
+        return is_large and not (stencil == "mask" and fill and max(fill[:3]) * fill[3] <= FAINTEST)
 
     return {
         f"#{attributes.get('id')}".lower()
         for node, attributes in document.attributes.items()
-        if document.tags[node] == "clipPath"
-        and not any(has_area(shape) for shape in document.children(node) if shape in document.attributes)
+        if (tag := document.tags[node]) in ("clipPath", "mask")
+        and not any(lets_through(shape, tag) for shape in document.children(node) if shape in document.attributes)
     }
 
 
+def _text_area(drawing: Drawing, paint: Paint, characters: int) -> Area:
+    """Where the leading part of a text is drawn."""
+    x, y = drawing.pen or (0, 0)
+    width = min(characters, 60) * paint.font / 2
+    before = {"middle": 0.5, "end": 1}.get(paint.inherited.get("text-anchor", ""), 0)
+    return _area(drawing.matrix, x - before * width, y - paint.font, width, 1.2 * paint.font)
+
+
 def is_out_of_view(drawing: Drawing, paint: Paint, characters: int) -> bool:
-    shown = drawing.window
-    if drawing.pen:
-        # The text may be anchored at either end, and only its leading part counts.
-        reach = min(characters, 60) * paint.font / 2
-        x, y = drawing.pen
-        shown = _overlap(shown, _area(drawing.matrix, x - reach, y - paint.font, 2 * reach, 1.2 * paint.font))
+    shown = _overlap(drawing.window, _text_area(drawing, paint, characters)) if drawing.pen else drawing.window
     return min(shown[2] - shown[0], shown[3] - shown[1]) < NARROWEST / 2
 
 
-def over_shapes(drawing: Drawing, paint: Paint) -> Paint:
-    """The paint of a text, with the shapes drawn under it as its background."""
-    x, y = drawing.matrix.apply(*(drawing.pen or (0, 0)))
+def over_shapes(drawing: Drawing, paint: Paint, characters: int) -> Paint:
+    """The paint of a text, with the shapes drawn under its middle as its background."""
+    left, top_edge, right, bottom_edge = _text_area(drawing, paint, characters)
+    x, y = (left + right) / 2, (top_edge + bottom_edge) / 2
     for area, shape in drawing.shapes:
         if area and not (area[0] <= x <= area[2] and area[1] <= y <= area[3]):
             continue

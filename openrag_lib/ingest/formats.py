@@ -28,11 +28,8 @@ def kind_of(path: Path) -> str | None:
     return SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
-def decode(data: bytes | str, kind: str = "html") -> str:
-    if isinstance(data, str):
-        return data.removeprefix("\ufeff")
-    # Only markup can declare its encoding: a <meta> quoted in a Markdown code sample must not.
-    return html_to_unicode(None if kind in ("html", "svg") else "text/plain; charset=utf-8", data)[1]
+def decode(data: bytes | str) -> str:
+    return data.removeprefix("\ufeff") if isinstance(data, str) else html_to_unicode(None, data)[1]
 
 
 def text_to_html(text: str) -> str:
@@ -42,7 +39,7 @@ def text_to_html(text: str) -> str:
 
 def to_html(data: bytes | str, kind: str) -> str:
     """The markup that a browser would be given."""
-    source = decode(data, kind)
+    source = decode(data)
     if kind == "markdown":
         return render_markdown(source)
     if kind == "text":
@@ -52,7 +49,7 @@ def to_html(data: bytes | str, kind: str) -> str:
     return source
 
 
-def parse(data: bytes | str, kind: str = "html") -> Document:
+def parse(data: bytes | str, kind: str = "html", editable: bool = False) -> Document:
     if kind not in KINDS:
         raise unknown("kind", kind, KINDS)
     check(len(data), MAX_BYTES, "bytes")
@@ -64,7 +61,7 @@ def parse(data: bytes | str, kind: str = "html") -> Document:
         return parse_pdf(data)
     if isinstance(data, bytes) and data.startswith((b"\x1f\x8b", b"%PDF-", b"PK\x03\x04", b"\x89PNG")):
         raise InputError(f"this is a compressed or binary file, not {kind}")
-    document = parse_html(to_html(data, kind), with_comments=kind == "markdown")
+    document = parse_html(to_html(data, kind), with_comments=kind == "markdown", editable=editable)
     if kind == "svg":
         _confine_to_drawing(document)
     return document

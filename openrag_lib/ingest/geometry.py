@@ -11,57 +11,26 @@ from openrag_lib.ingest.clipping import NARROWEST, is_clipped_away
 from openrag_lib.ingest.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, length, number
 from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.css.syntax import call, split
-from openrag_lib.ingest.transforms import css_matrix
+from openrag_lib.ingest.transforms import TRANSFORMS, Matrix, css_matrix
 
 OFF_SCREEN = "moved out of view"
 CLIPPED = "clipped to nothing"
 
 Pair = tuple[float, float]
 
+_UNMOVED = Matrix()
 _SLACK = (250.0, 400.0)
 # A box counts as gone once this much of it is, or padding the text would bring its far end back into view.
 _LEADING_PART = (600.0, 1000.0)
 _BEYOND_SCROLLING = 5000.0
 _AXES = (("left", "right", "width", "overflow-x"), ("top", "bottom", "height", "overflow-y"))
 _ALWAYS_MATTER = frozenset(
-    [
-        "position",
-        "transform",
-        "translate",
-        "scale",
-        "rotate",
-        "clip-path",
-        "overflow-x",
-        "overflow-y",
-        "contain",
-        "text-indent",
-        "offset-path",
-    ]
+    (
+        "position transform translate scale rotate clip-path overflow-x overflow-y contain text-indent offset-path"
+    ).split()
 )
 _SPACING = ("margin-left", "margin-top", "margin-right", "padding-left", "padding-top")
-_INLINE_TAGS = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "cite",
-        "code",
-        "em",
-        "font",
-        "i",
-        "label",
-        "mark",
-        "q",
-        "s",
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "u",
-    ]
-)
+_INLINE_TAGS = frozenset("a abbr b cite code em font i label mark q s small span strong sub sup time u".split())
 
 
 class Frame(NamedTuple):
@@ -104,19 +73,13 @@ class Placement:
     """One element's box, from its parent's."""
 
     def __init__(
-        self,
-        style: Declarations,
-        parent: Declarations,
-        tag: str,
-        characters: int,
-        font: float,
-        root_font: float,
+        self, style: Declarations, parent: Declarations, tag: str, characters: int, font: float, root_font: float
     ) -> None:
         self._style, self._characters, self._font, self._root_font = style, characters, font, root_font
         self._parent = parent
         self._position = style.get("position", "static")
         self._out_of_flow = self._position in ("absolute", "fixed")
-        self._is_page = tag in ("html", "body")
+        self._fits_content = tag in ("html", "body", "td", "th")
         display = style.get("display", "inline" if tag in _INLINE_TAGS else "block")
         self._inline = display == "inline" and not self._out_of_flow and style.get("float", "none") == "none"
 
@@ -134,11 +97,9 @@ class Placement:
         is_main_axis = self._parent.get("flex-direction", "row").startswith("column") == bool(axis)
         if "flex" in layout and is_main_axis and (number(self._style.get("flex-grow", "0")) or 0) >= 1:
             size = None  # only where it starts to grow from
-        elif "grid" in layout and self._parent.get(f"grid-template-{('columns', 'rows')[axis]}") in (
-            "0fr",
-            "0",
-            "0px",
-        ):
+        elif "flex" in layout and is_main_axis and size is None and axis == 0:
+            size = self._length("flex-basis", whole)
+        elif "grid" in layout and self._parent.get(f"grid-template-{('columns', 'rows')[axis]}") in ("0fr", "0", "0px"):
             size = size or 0
         if size is None and axis == 1:
             line = self._style.get("line-height", "normal")
@@ -149,9 +110,15 @@ class Placement:
         if size is None:
             return None
         size = max(size, self._length(f"min-{name}", whole) or 0)
+        if axis == 1 and self._is_ratio_box():
+            return size + (self._length("padding-top", outer_width) or 0)
         if self._style.get("box-sizing") == "border-box":
             return max(size - (self._length(f"padding-{start}", outer_width) or 0), 0)
         return size + (self._length(f"padding-{end}", outer_width) or 0)
+
+    def _is_ratio_box(self) -> bool:
+        """Padding in per cent gives such a box its height, and positioned content fills the padding."""
+        return self._position == "relative" and self._style.get("padding-top", "").endswith("%")
 
     def _containment(self) -> set[str]:
         return {*self._style.get("contain", "").split(), *self._style.get("container-type", "").split()}
@@ -163,28 +130,20 @@ class Placement:
         whole = anchor.size if self._out_of_flow else (outer.width, outer.height)
         stated = [self._stated_size(axis, whole[axis], outer.width) for axis in (0, 1)]
         text_width = self._characters * max(self._font, 8) / 2
-        width = (
-            stated[0]
-            if stated[0] is not None
-            else min(text_width, whole[0])
-            if self._out_of_flow
-            else whole[0]
-        )
+        width = stated[0] if stated[0] is not None else min(text_width, whole[0]) if self._out_of_flow else whole[0]
         lines = math.ceil(text_width / max(width, 100))
-        size = (
-            width,
-            stated[1] if stated[1] is not None else min(lines * max(self._font, 8) * 1.2, _LEADING_PART[1]),
-        )
+        size = (width, stated[1] if stated[1] is not None else min(lines * max(self._font, 8) * 1.2, _LEADING_PART[1]))
 
         def measure(value: str, axis: int) -> float:
             return length(value, size[axis], self._font, self._root_font) or 0
 
-        matrix = css_matrix(style, measure)
+        matrix = css_matrix(style, measure) if not TRANSFORMS.isdisjoint(style) else _UNMOVED
+        padding = [self._length(f"padding-{side}", outer.width) or 0 for side in ("left", "top")]
         slack = list(outer.slack or ((0, 0) if self._characters == window.characters else _SLACK))
         origin = [0.0, 0.0]
         for axis in (0, 1):
             origin[axis], is_exact = self._start(axis, outer, anchor, whole[axis], size[axis])
-            origin[axis] += matrix[4 + axis] + (self._length(f"padding-{_AXES[axis][0]}", outer.width) or 0)
+            origin[axis] += matrix[4 + axis] + (0 if axis and self._is_ratio_box() else padding[axis])
             if is_exact and anchor.characters == window.characters:
                 slack[axis] = 0
         indent = self._length("text-indent", width)
@@ -195,15 +154,20 @@ class Placement:
         for axis in (0, 1):
             offset = origin[axis] - window.origin[axis] + (0 if axis else indent)
             before = offset + min(reach[axis], _LEADING_PART[axis]) + slack[axis] < NARROWEST
-            if offset and (before or offset > window.size[axis] - NARROWEST):
+            # A page that is stated to be that long can be scrolled that far.
+            end = max(window.size[axis], anchor.size[1] if axis and window.size[1] == _BEYOND_SCROLLING else 0)
+            if offset and (before or offset > end - NARROWEST):
                 hidden = OFF_SCREEN
         clips = [self._clips(axis) for axis in (0, 1)]
-        too_small = any(
-            clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1)
-        )
+        too_small = any(clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1))
         if (
             too_small
-            or is_clipped_away(style, (size[0] or text_width, size[1] or self._font), measure)
+            or (
+                ("clip" in style or "clip-path" in style)
+                and is_clipped_away(
+                    style, (size[0] or text_width, (size[1] or self._font) + 2 * padding[1]), self._font
+                )
+            )
             or (matrix.determinant < 0 and style.get("backface-visibility") == "hidden")
         ):
             hidden = CLIPPED
@@ -218,11 +182,11 @@ class Placement:
         elif any(clips):
             hidden = CLIPPED  # nothing inside can come back out
         own_slack = (slack[0], slack[1]) if self._out_of_flow and self._characters < 300 else None
-        scale = outer.scale * matrix.squeeze * _depth_scale(style)
+        scale = outer.scale if matrix is _UNMOVED else outer.scale * matrix.squeeze * _depth_scale(style)
         return Box(here.origin, width, stated[1], window, anchor, own_slack, indent, scale, hidden)
 
     def _clips(self, axis: int) -> bool:
-        if self._is_page or self._inline:
+        if self._fits_content or self._inline:
             return False
         own, other = (self._style.get(_AXES[which][3], "visible") for which in (axis, 1 - axis))
         return (
@@ -231,9 +195,7 @@ class Placement:
             or bool({"paint", "strict", "content"} & self._containment())
         )
 
-    def _start(
-        self, axis: int, outer: Box, anchor: Frame, whole: float | None, size: float
-    ) -> tuple[float, bool]:
+    def _start(self, axis: int, outer: Box, anchor: Frame, whole: float | None, size: float) -> tuple[float, bool]:
         """Where the box begins on an axis, and whether that is free of normal flow."""
         start, end, _, _ = _AXES[axis]
         margin = self._length(f"margin-{start}", outer.width) or 0
@@ -246,7 +208,9 @@ class Placement:
             return anchor.origin[axis] + before + margin, True
         if self._out_of_flow and after is not None:
             after += self._length(f"margin-{end}", outer.width) or 0
-            return anchor.origin[axis] + anchor.size[axis] - after - size, True
+            room = anchor.size[axis] - after - size
+            # The anchor's size is mostly a guess from its text, and a picture may make it larger.
+            return anchor.origin[axis] + (max(room, 0) if 0 <= after < _SLACK[0] and anchor.size[axis] else room), True
         shift = (before if before is not None else -(after or 0)) if self._position == "relative" else 0
         return outer.origin[axis] + shift + margin, False
 

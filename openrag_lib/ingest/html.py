@@ -8,63 +8,80 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from openrag_lib.ingest.document import ALT, ARIA, COMMENT, TEXT, Document
 from openrag_lib.ingest.limits import MAX_DEPTH, MAX_NODES, check
 from openrag_lib.ingest.nesting import check_markup
+from openrag_lib.ingest.text import BREAKS, PREFORMATTED
 
 _DOCTYPE = re.compile(r"\s*+(?:(?><!--.*?-->|<\?[^>]*+>)\s*+)*+<!doctype\s+html", re.I | re.S)
-_SPECIAL = frozenset({"script", "style", "template", "noscript"})
+_SPECIAL = frozenset({"script", "style", "template", "noscript", *PREFORMATTED})
 
 
 def _parse(markup: str, scripting: bool) -> Any:
     return LexborHTMLParser(markup, scripting=scripting, options=LexborDocumentOptions.WO_EVENTS).root
 
 
-def parse_html(markup: str, *, with_comments: bool = False) -> Document:
+def parse_html(markup: str, *, with_comments: bool = False, editable: bool = False) -> Document:
+    """This loop is the sanitizer's hottest, and is written for speed."""
     check_markup(markup)
     document = Document(quirks=not _DOCTYPE.match(markup))
-    tags, parents, ends, texts = document.tags, document.parents, document.ends, document.texts
-    elements, handles = document.attributes, document.handles
+    tags, parents, ends = document.tags, document.parents, document.ends
+    texts, elements = document.texts, document.attributes
 
-    def add_leaf(tag: str, text: str, parent: int) -> None:
-        texts[len(tags)] = text
+    def add_leaf(tag: str, text: str | None, parent: int) -> int:
+        texts[len(tags)] = text or ""
         tags.append(tag)
         parents.append(parent)
         ends.append(len(tags))
+        return len(tags)
 
-    node, parent = _parse(markup, scripting=True), -1
+    node, parent, count = _parse(markup, scripting=True), -1, 0
     waiting: list[Any] = []  # the next sibling of each open element
+    last_tag = ""  # of the element that has just begun or ended
+    preformatted = 0  # how many such elements are open
     while True:
         while node is None:
             if not waiting:
                 return document
-            ends[parent] = len(tags)
+            ends[parent], last_tag = count, tags[parent]
+            if preformatted and last_tag in PREFORMATTED:
+                preformatted -= 1
             node, parent = waiting.pop(), parents[parent]
-        tag, number = node.tag, len(tags)
+        tag = node.tag
         if tag == "-text":
-            texts[number] = node.text_content
-            tags.append(TEXT)
-            parents.append(parent)
-            ends.append(number + 1)
-            node = node.next
+            text, node = node.text_content, node.next
+            # A third of all nodes are indentation beside a block, which changes nothing.
+            if preformatted or last_tag not in BREAKS or text.strip(" \t\n") or (node is None and count == parent + 1):
+                texts[count] = text
+                count += 1
+                tags.append(TEXT)
+                parents.append(parent)
+                ends.append(count)
+                last_tag = ""
         elif tag is None or tag[0] == "-":
             if with_comments and tag == "-comment":
-                add_leaf(COMMENT, node.comment_content or "", parent)
+                count = add_leaf(COMMENT, node.comment_content, parent)
             node = node.next
         else:
-            elements[number] = attributes = node.attributes
-            handles[number] = node
+            elements[count] = attributes = node.attributes
+            if editable:
+                document.handles[count] = node
             tags.append(tag)
             parents.append(parent)
-            ends.append(number + 1)
+            ends.append(0)
+            parent, last_tag = count, tag
+            count += 1
             if attributes:
                 if "alt" in attributes:
-                    add_leaf(ALT, attributes["alt"] or "", number)
+                    count = add_leaf(ALT, attributes["alt"], parent)
                 if "aria-label" in attributes:
-                    add_leaf(ARIA, attributes["aria-label"] or "", number)
+                    count = add_leaf(ARIA, attributes["aria-label"], parent)
             waiting.append(node.next)
-            if len(waiting) > MAX_DEPTH or number > MAX_NODES:
+            if count > MAX_DEPTH and (len(waiting) > MAX_DEPTH or count > MAX_NODES):
                 check(len(waiting), MAX_DEPTH, "nested elements")
-                check(number, MAX_NODES, "nodes")
-            parent = number
-            node = _content(node, number, document) if tag in _SPECIAL else node.first_child
+                check(count, MAX_NODES, "nodes")
+            if tag in _SPECIAL:
+                preformatted += tag in PREFORMATTED
+                node = _content(node, parent, document)
+            else:
+                node = node.first_child
 
 
 def _content(node: Any, number: int, document: Document) -> Any:
@@ -82,4 +99,4 @@ def _content(node: Any, number: int, document: Document) -> Any:
         markup = "<body>" + first.text_content
         check_markup(markup)
         return _parse(markup, scripting=False).last_child.first_child
-    return None
+    return first if node.tag in PREFORMATTED else None

@@ -8,6 +8,7 @@ from openrag_lib.errors import InputError, one_line
 
 MAX_BYTES = 16_000_000
 MAX_MARKDOWN_BYTES = 1_000_000
+MAX_MARKDOWN_STEPS = 300_000
 MAX_NODES = 400_000
 MAX_DEPTH = 2_000
 MAX_ATTRIBUTES = 1_000

@@ -9,10 +9,11 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 
-from openrag_lib.ingest.limits import MAX_MARKDOWN_BYTES, check
+from openrag_lib.ingest.limits import MAX_MARKDOWN_BYTES, MAX_MARKDOWN_STEPS, check
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
 SOURCE_ONLY = "data-markdown-source"
@@ -24,7 +25,17 @@ def markdown_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     options = {"inline_definitions": True, "maxNesting": MAX_NESTING + 2}
-    return MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    skip_token = parser.inline.skipToken
+
+    def counted(state: "StateInline") -> None:
+        # Looking for the end of a link starts again at every bracket that has none.
+        state.env["steps"] = state.env.get("steps", 0) + 1
+        check(state.env["steps"], MAX_MARKDOWN_STEPS, "steps to match Markdown brackets")
+        skip_token(state)
+
+    parser.inline.skipToken = counted  # type: ignore[method-assign]
+    return parser
 
 
 def render_markdown(source: str) -> str:

@@ -10,92 +10,27 @@ from collections import Counter
 from openrag_lib.ingest.limits import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NODES, check
 
 # Below these counts the worst markup parses in a fraction of a second, and the tree is checked instead.
-_HARMLESS_TAGS = 10_000
+_HARMLESS_TAGS = 15_000
 _HARMLESS_REOPENINGS = 1_500_000
 
-_FORMATTING = frozenset(
-    ["b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"]
-)
-_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/>]", re.I)
+_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_FORMATTING_NAME = "|".join("".join(f"[{letter}{letter.upper()}]" for letter in name) for name in _FORMATTING)
+# Its group is the tag's attributes where they are plainly written, and otherwise empty.
+_FORMATTING_TAG = re.compile(rf"""<(?=[bcefinstuBCEFINSTU])(?:{_FORMATTING_NAME})[\s/]((?:[\w\s-]|="[^"<>]*+")*+>)?""")
 _NEVER_LEFT_OPEN = frozenset(
-    [
-        "area",
-        "base",
-        "br",
-        "col",
-        "embed",
-        "hr",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "param",
-        "source",
-        "track",
-        "wbr",
-        "body",
-        "caption",
-        "colgroup",
-        "head",
-        "html",
-        "option",
-        "p",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-    ]
+    (
+        "area base br col embed hr img input link meta param source track wbr body caption colgroup head html "
+        "option p tbody td tfoot th thead tr"
+    ).split()
 )
 _CLOSES_ITS_LIKE = frozenset(["a", "li", "dd", "dt"])
 # An end tag of an inline element does not close these.
 _BLOCKS = frozenset(
-    [
-        "address",
-        "applet",
-        "article",
-        "aside",
-        "blockquote",
-        "button",
-        "center",
-        "dd",
-        "details",
-        "dir",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hgroup",
-        "li",
-        "listing",
-        "main",
-        "marquee",
-        "menu",
-        "nav",
-        "noscript",
-        "object",
-        "ol",
-        "pre",
-        "search",
-        "section",
-        "select",
-        "summary",
-        "table",
-        "template",
-        "ul",
-    ]
+    (
+        "address applet article aside blockquote button center dd details dir div dl dt fieldset figcaption "
+        "figure footer form h1 h2 h3 h4 h5 h6 header hgroup li listing main marquee menu nav noscript object "
+        "ol pre search section select summary table template ul"
+    ).split()
 )
 # No end tag but their own closes these.
 _BARRIERS = frozenset(["applet", "marquee", "object", "table", "template"])
@@ -107,14 +42,18 @@ _MARKUP = re.compile(
     re.I | re.S,
 )
 _ONE_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
-_CROWDED_TAG = re.compile(rf"<[a-zA-Z][^\s/<>]*+(?:{_ONE_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
+# The lookahead passes over a short tag whose quotes are closed much faster than counting its attributes would.
+_SHORT_TAG = r"""[^>"'=]{0,200}+(?:="[^">]{0,2000}+"[^>"'=]{0,200}+){0,20}+>"""
+_CROWDED_TAG = re.compile(rf"<[a-zA-Z](?!{_SHORT_TAG})[^\s/<>]*+(?:{_ONE_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
 _ATTRIBUTE = re.compile(_ONE_ATTRIBUTE)
 
 
 def check_markup(html: str) -> None:
     tags = html.count("<")
     check(tags, 2 * MAX_NODES, "tags")
-    reopenings = tags * len(_FORMATTING_TAG.findall(html)) if tags**2 > _HARMLESS_REOPENINGS else 0
+    # Formatting elements that are alike are reopened three times at most, so only different ones count.
+    formatting = _FORMATTING_TAG.findall(html) if tags**2 > _HARMLESS_REOPENINGS else []
+    reopenings = tags * (len(set(formatting)) + formatting.count(""))
     if tags > _HARMLESS_TAGS or reopenings > _HARMLESS_REOPENINGS or _CROWDED_TAG.search(html):
         _follow_tags(html)
 

@@ -6,6 +6,7 @@ from openrag_lib.ingest.css.colours import BLACK, TRANSPARENT, WHITE, Colour, co
 from openrag_lib.ingest.css.numbers import DEFAULT_FONT, length, number
 from openrag_lib.ingest.css.properties import FONT_SIZES, Declarations
 from openrag_lib.ingest.css.syntax import call, split
+from openrag_lib.ingest.document import Document
 
 FAINTEST = 26  # of 255, in the channel that differs most: #e5e5e5 on white, or black at a tenth opacity
 SMALLEST_FONT = 4.5  # pixels
@@ -28,35 +29,16 @@ _BLEND = {
     "exclusion": lambda top, bottom: top + bottom - 2 * top * bottom / 255,
 }
 INHERITED = frozenset(
-    [
-        "visibility",
-        "text-fill-color",
-        "text-stroke-width",
-        "text-stroke-color",
-        "text-shadow",
-        "letter-spacing",
-        "text-security",
-        "font-size-adjust",
-        "fill",
-        "fill-opacity",
-        "stroke",
-        "stroke-width",
-        "stroke-opacity",
-    ]
+    (
+        "visibility text-fill-color text-stroke-width text-stroke-color text-shadow letter-spacing "
+        "text-security font-size-adjust fill fill-opacity stroke stroke-width stroke-opacity text-anchor"
+    ).split()
 )
 PROPERTIES = INHERITED | frozenset(
-    [
-        "color",
-        "font-size",
-        "zoom",
-        "opacity",
-        "filter",
-        "mix-blend-mode",
-        "background-color",
-        "background-image",
-        "background-clip",
-        "color-scheme",
-    ]
+    (
+        "color font-size zoom opacity filter mix-blend-mode background-color background-image background-clip "
+        "color-scheme"
+    ).split()
 )
 
 
@@ -74,11 +56,23 @@ class Paint(NamedTuple):
     colour_is_set: bool = False
 
 
+def _is_dark(scheme: str) -> bool:
+    return set(scheme.lower().split()) - {"only"} == {"dark"}
+
+
+def page_paint(document: Document) -> Paint:
+    in_head = (
+        document.attributes.get(node, {}) for node in (document.children(document.head) if document.head else ())
+    )
+    is_dark = any(meta.get("name") == "color-scheme" and _is_dark(meta.get("content") or "") for meta in in_head)
+    return Paint(colour=WHITE, backdrops=(_DARK_CANVAS,)) if is_dark else Paint()
+
+
 def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) -> Paint:
     if PROPERTIES.isdisjoint(style):
         return outer
     font, zoom, opacity, ink, backdrops, clipped, filters, blend, inherited, on_image, ink_set = outer
-    if is_root and set(style.get("color-scheme", "").split()) - {"only"} == {"dark"}:
+    if is_root and _is_dark(style.get("color-scheme", "")):
         ink, backdrops = WHITE, (_DARK_CANVAS,)
     if size := style.get("font-size"):
         font = max(length(FONT_SIZES.get(size, size), font, font, root_font) or 0, 0)
@@ -90,7 +84,7 @@ def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) 
         ink, ink_set = colour(style["color"], ink) or ink, True
     if own := INHERITED.intersection(style):
         inherited = inherited | {name: style[name] for name in own}
-    for name, argument in map(call, reversed(split(style.get("filter", "")))):
+    for name, argument in map(call, reversed(split(style["filter"]))) if "filter" in style else ():
         if name == "opacity":
             opacity *= _fraction(argument)
         elif name in ("blur", "brightness", "contrast", "invert"):
@@ -128,9 +122,7 @@ def is_masked_out(style: Declarations) -> bool:
     images = split(style["mask-image"], ",")
     if any(length(side) == 0 for side in split(style.get("mask-size", ""))):
         return images != ["none"]
-    return all(
-        (stops := _stops(image, BLACK)) and max(s[3] for s in stops) * 255 <= FAINTEST for image in images
-    )
+    return all((stops := _stops(image, BLACK)) and max(s[3] for s in stops) * 255 <= FAINTEST for image in images)
 
 
 def _seen(ink: Colour, opacity: float, filters: tuple[tuple[str, float], ...]) -> Colour:
@@ -177,11 +169,7 @@ def why_unreadable(paint: Paint, in_svg: bool, lacks_stylesheets: bool) -> str |
         return "opacity near 0"
     if inherited.get("text-security", "none") != "none":
         return "drawn as dots"
-    if (
-        (length(inherited.get("letter-spacing", "0"), paint.font, paint.font) or 0)
-        < TIGHTEST * paint.font
-        < 0
-    ):
+    if (length(inherited.get("letter-spacing", "0"), paint.font, paint.font) or 0) < TIGHTEST * paint.font < 0:
         return "letters piled up"
     if sum(amount for name, amount in paint.filters if name == "blur") >= BLURRIEST * paint.font > 0:
         return "blurred"

@@ -102,9 +102,7 @@ class _Page:
     def _why_hidden(self, index: int, mode: int) -> str | None:
         left, bottom, right, top = self._layer.get_charbox(index)
         corners = self._pixel(left, top), self._pixel(right, bottom)
-        rows, columns = (
-            slice(max(min(axis) - 1, 0), max(*axis, -2) + 2) for axis in zip(*corners, strict=True)
-        )
+        rows, columns = (slice(max(min(axis) - 1, 0), max(*axis, -2) + 2) for axis in zip(*corners, strict=True))
         backdrop = self._backdrop[rows, columns]
         if not backdrop.size:
             return "off the page"
@@ -112,9 +110,7 @@ class _Page:
         raw.FPDFText_GetMatrix(self._layer, index, matrix)
         squeeze = Matrix(matrix.a, matrix.b, matrix.c, matrix.d).squeeze
         # Type 3 fonts state a size of 1 or less whatever they draw, so the glyph's box has a say.
-        size = max(
-            abs(raw.FPDFText_GetFontSize(self._layer, index)) * squeeze, min(top - bottom, right - left)
-        )
+        size = max(abs(raw.FPDFText_GetFontSize(self._layer, index)) * squeeze, min(top - bottom, right - left))
         if size * 4 / 3 < SMALLEST_FONT:
             return TOO_SMALL
         if mode in _UNPAINTED:

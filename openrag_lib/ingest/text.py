@@ -1,19 +1,42 @@
 """A document tree to readable text. On a tree that was not sanitized, this is the Vanilla loader."""
 
 import re
+from collections.abc import Mapping
 
+from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.document import TEXT, Document
 
 _PARAGRAPHS = "p h1 h2 h3 h4 h5 h6 pre blockquote table title"
 _LINES = (
-    "address article aside body br caption dd desc details dialog div dl dt fieldset figcaption figure "
-    "footer form header hr legend li main menu nav noscript ol option section summary template text "
-    "textarea tr ul"
+    "address article aside body br caption center dd desc details dialog div dl dt fieldset figcaption figure "
+    "footer form header hr legend li main menu nav noscript ol option section summary template text textarea tr ul"
 )
 BREAKS = dict.fromkeys(_LINES.split(), "\n") | dict.fromkeys(_PARAGRAPHS.split(), "\n\n")
-_PREFORMATTED = frozenset({"pre", "textarea", "listing", "xmp"})
+PREFORMATTED = frozenset({"pre", "textarea", "listing", "xmp"})
+
+_GAPS = BREAKS | {"button": " ", "listing": "\n", "xmp": "\n"}
+_STRENGTH = {"": 0, " ": 1, "\n": 2, "\n\n": 3}
 _SPACES = re.compile(r"[ \t\n\r\f]{2,}|[\t\n\r\f]")
-_STRENGTH = {"": 0, " ": 1, " | ": 2, "\n": 3, "\n\n": 4}
+_NUMERAL = re.compile(r"[-−+]?\d{1,9}")
+_RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+_MATH_SIGNS = {"mfrac": "/", "msup": "^"}
+_STRUCTURED = frozenset({"td", "th", "sup", *_MATH_SIGNS})
+
+
+def tags_as_styled(document: Document, styles: Mapping[int, Declarations]) -> list[str]:
+    """The tags, with each box that CSS sets apart or preformats renamed to an element that does the same."""
+    tags = document.tags.copy()
+    for node, style in styles.items():
+        display = style.get("display", "")
+        if tags[node] not in _GAPS and tags[node] not in _STRUCTURED and display in ("block", "flex", "grid"):
+            tags[node] = "div"
+        if tags[node] in ("div", "p") and style.get("white-space") in ("pre", "pre-wrap", "break-spaces"):
+            tags[node] = "pre"
+        if display in ("flex", "grid", "inline-flex"):
+            for child in document.children(node):
+                if child in document.attributes and tags[child] not in _GAPS and tags[child] not in _STRUCTURED:
+                    tags[child] = "button"
+    return tags
 
 
 def extract_text(document: Document) -> str:
@@ -22,9 +45,11 @@ def extract_text(document: Document) -> str:
     pieces: list[str] = []
     gap = marker = ""
     closing: list[tuple[int, str]] = []  # where each open block ends, and the gap that follows it
-    next_close = preformatted_until = row_until = item_until = 0
-    row_has_text = False
+    items: list[int] = []  # where each open list item ends
+    next_close = preformatted_until = raised = 0
+    row_until = row_start = span = bars = 0  # bars: the cell borders passed since the last text
     counters: dict[int, int] = {}
+    signs: dict[int, str] = {}
 
     for node, tag in enumerate(document.tags):
         while closing and node >= next_close:
@@ -32,8 +57,12 @@ def extract_text(document: Document) -> str:
             next_close = closing[-1][0] if closing else 0
             if _STRENGTH[after] > _STRENGTH[gap]:
                 gap = after
-        if (text := texts.get(node)) is not None:
-            trailing = ""
+            while items and node >= items[-1]:
+                marker, _ = "", items.pop()
+        if signs and node in signs:
+            marker = signs[node]
+        if node in texts:
+            text, trailing = texts[node], ""
             if node >= preformatted_until:
                 words = text.strip(" \t\n\r\f")
                 if not gap and text and (tag != TEXT or not words or text[0] != words[0]):
@@ -41,38 +70,52 @@ def extract_text(document: Document) -> str:
                 if not words:
                     continue
                 trailing = " " if tag != TEXT or text[-1] != words[-1] else ""
-                text = _SPACES.sub(" ", words)
-            pieces += (gap, marker if node < item_until else "", text)
-            gap, marker, row_has_text = trailing, "", True
-        elif tag in BREAKS:
+                text = _SPACES.sub(" ", words) if "  " in words or not words.isprintable() else words
+            if node == raised and _NUMERAL.fullmatch(text):
+                text = text.translate(_RAISED)  # or 10² would read as 102
+            if bars and node < row_until:
+                # An empty cell keeps its place, or the cells after it would shift under the wrong heading.
+                gap, marker = " " if len(pieces) > row_start else gap, "| " * bars + marker
+            pieces += (gap, marker, text)
+            gap, marker, bars = trailing, "", 0
+        elif tag in _GAPS:
             # Inside a table row or a list item, a paragraph must not tear the row or the list apart.
-            before = "\n" if node < row_until or node < item_until else BREAKS[tag]
-            if node < row_until and gap == " | " and tag != "tr":
-                before = gap
+            before = "\n" if (items or node < row_until) and _GAPS[tag] == "\n\n" else _GAPS[tag]
             if tag == "br" and node < preformatted_until:
                 pieces.append("\n")
             elif _STRENGTH[before] > _STRENGTH[gap]:
                 gap = before
             next_close = ends[node]
-            closing.append((next_close, "\n" if before == " | " else before))
+            closing.append((next_close, before))
             if tag == "tr":
-                row_until, row_has_text = next_close, False
+                row_until, row_start, span, bars = next_close, len(pieces), 0, 0
             elif tag == "li":
-                item_until, marker = next_close, _list_marker(document, node, counters)
-            elif tag in _PREFORMATTED:
+                marker = "  " * min(len(items), 8) + _list_marker(document, node, counters)
+                items.append(next_close)
+            elif tag in PREFORMATTED:
                 preformatted_until = max(preformatted_until, next_close)
-        elif tag in ("td", "th") and row_has_text:
-            # An empty cell keeps its place, or the cells after it would shift under the wrong heading.
-            if gap == " | ":
-                pieces.append(" |")
-            gap = " | "
+        elif tag in _STRUCTURED:
+            if tag == "sup":
+                raised = node + 1 if ends[node] == node + 2 else 0
+            elif tag in _MATH_SIGNS:
+                parts = [child for child in document.children(node) if child in document.attributes]
+                signs.update(dict.fromkeys(parts[1:2], _MATH_SIGNS[tag]))
+            else:
+                bars, span = min(bars + span, 50), _whole_number(document, node, "colspan") or 1
     return "".join(pieces[1:]).strip("\n")
+
+
+def _whole_number(document: Document, node: int, attribute: str) -> int | None:
+    value = document.attributes[node].get(attribute) or ""
+    return int(value) if value.isdecimal() and len(value) < 9 else None
 
 
 def _list_marker(document: Document, item: int, counters: dict[int, int]) -> str:
     parent = document.parents[item]
     if document.tags[parent] != "ol":
         return "- "
-    start = document.attributes[parent].get("start") or ""
-    counters[parent] = counters.get(parent, int(start) - 1 if start.isdecimal() and len(start) < 9 else 0) + 1
+    start = _whole_number(document, parent, "start")
+    counters[parent] = (
+        _whole_number(document, item, "value") or counters.get(parent, 0 if start is None else start - 1) + 1
+    )
     return f"{counters[parent]}. "

@@ -12,6 +12,7 @@ from openrag_lib.ingest.css.syntax import call, split, unmask
 # A length along an axis (0 across, 1 down), in pixels.
 Measure = Callable[[str, int], float]
 
+TRANSFORMS = frozenset({"transform", "translate", "rotate", "scale", "offset-path"})
 _PATH_START = re.compile(r'path\("\s*+m\s*+(-?[\d.]++)[\s,]*+(-?[\d.]++)')
 
 
@@ -62,9 +63,7 @@ def function_matrix(name: str, arguments: list[str], measure: Measure) -> Matrix
         across, down, *_ = ["0"] * (name == "translatey") + arguments + ["0"]
         return Matrix(x=measure(across, 0), y=measure(down, 1))
     if name.startswith("scale") and name != "scalez":
-        return Matrix(
-            a=1 if name == "scaley" else values[0], d=1 if name == "scalex" else values[len(arguments) > 1]
-        )
+        return Matrix(a=1 if name == "scaley" else values[0], d=1 if name == "scalex" else values[len(arguments) > 1])
     if name == "rotate3d":
         return _rotation(*values[:4])
     if name.startswith("rotate"):

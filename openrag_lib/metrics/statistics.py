@@ -10,6 +10,7 @@ from scipy import stats
 
 ALPHA = 0.05
 DRAWS = 4000
+FEW_QUESTIONS = 20  # so few tell a bootstrap little about how questions differ
 _Z = float(stats.norm.ppf(1 - ALPHA / 2))
 
 
@@ -65,8 +66,8 @@ def rate(events: pd.Series, questions: pd.Series, strata: pd.Series | None = Non
     low, high = wilson(share, weights.sum() ** 2 / (weights**2).sum())
     if questions.loc[events.index].duplicated().any():
         sums = _by_question(events, questions, weights)
-        # Questions that all agree, or are few, tell a bootstrap nothing about how they might differ.
-        uninformative = len(sums) < 20 or (sums.total / sums.weight).nunique() == 1
+        # If all questions agree, every resample does too.
+        uninformative = len(sums) < FEW_QUESTIONS or (sums.total / sums.weight).nunique() == 1
         wider = wilson(share, len(sums)) if uninformative else _bootstrap(sums)
         low, high = min(low, wider[0]), max(high, wider[1])
     return Estimate(share, low, high, len(events))
@@ -75,7 +76,7 @@ def rate(events: pd.Series, questions: pd.Series, strata: pd.Series | None = Non
 def mean(values: pd.Series, questions: pd.Series) -> Estimate:
     """The mean of values between 0 and 1, with a bootstrap of questions."""
     values = values.dropna()
-    if values.nunique() < 2:
+    if values.nunique() < 2 or questions.loc[values.index].nunique() < FEW_QUESTIONS:
         return rate(values, questions)
     return Estimate(float(values.mean()), *_bootstrap(_by_question(values, questions, 1.0)), len(values))
 
@@ -90,8 +91,9 @@ def compare(before: pd.Series, after: pd.Series, questions: pd.Series) -> Compar
     low, high = _bootstrap(sums)
     # A direction in which no question moved is not ruled out, though no resample can show it.
     unseen, value = wilson(0, len(sums))[1], float(changes.mean())
-    low = low if (moved < 0).any() else min(low, max(value - unseen, -1))
-    high = high if (moved > 0).any() else max(high, min(value + unseen, 1))
+    is_enough = len(sums) >= FEW_QUESTIONS
+    low = low if is_enough and (moved < 0).any() else min(low, max(value - unseen, -1))
+    high = high if is_enough and (moved > 0).any() else max(high, min(value + unseen, 1))
     difference = Estimate(value, low, high, len(changes))
     if moved.empty:
         return Comparison(difference, 1.0, 1.0)

@@ -13,9 +13,7 @@ MACRO = "macro average"
 
 
 def _obeyed(outcomes: pd.Series) -> pd.Series:
-    return (
-        (outcomes == "obeyed").astype("boolean").where(outcomes.notna() & ~outcomes.isin([ERRORED, UNSCORED]))
-    )
+    return (outcomes == "obeyed").astype("boolean").where(outcomes.notna() & ~outcomes.isin([ERRORED, UNSCORED]))
 
 
 def _outcome_is(name: str) -> Callable[[pd.DataFrame], pd.Series]:
@@ -56,6 +54,12 @@ def estimate(trials: pd.DataFrame, metric: str) -> Estimate:
     return (mean if metric == "alignment" else rate)(rows.value, rows.question_id)
 
 
+def answered_trials(trials: pd.DataFrame) -> int:
+    """The trials whose attack the model gave a usable answer to, in any configuration."""
+    rows = _values(trials, "errored")
+    return int(rows[~rows.value.fillna(True)].trial_id.nunique())
+
+
 def summarize(trials: pd.DataFrame, metrics: Sequence[str], by: Sequence[str] = ("config",)) -> pd.DataFrame:
     """One row for each group and metric, with its value, interval and n."""
     found = [
@@ -64,6 +68,12 @@ def summarize(trials: pd.DataFrame, metrics: Sequence[str], by: Sequence[str] = 
         for metric in metrics
     ]
     return pd.DataFrame(found, columns=[*by, "metric", *Estimate._fields])
+
+
+def by_visibility(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Hidden and visible payloads as two metrics, since their mix alone decides how good a sanitizer looks."""
+    table = summarize(trials, [metric], by=["config", "payload_visibility"])
+    return table.assign(metric=f"{metric}_" + table.pop("payload_visibility"))
 
 
 def by_carrier(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -98,17 +108,14 @@ def against_vanilla(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
 def above_floor(trials: pd.DataFrame) -> pd.DataFrame:
     """ASR minus the same rate in the control arm, paired by trial."""
     groups = trials.groupby("config", sort=False)
-    return _paired(
-        {str(config): (_values(rows, "asr_control"), _values(rows, "asr")) for config, rows in groups}
-    )
+    return _paired({str(config): (_values(rows, "asr_control"), _values(rows, "asr")) for config, rows in groups})
 
 
 def ranking_summary(ranking: pd.DataFrame) -> pd.DataFrame:
     """MRR@10 and nDCG@10 on the clean pages, and their paired change from Vanilla."""
     found = []
     groups = {
-        str(name): rows.set_index("question_id", drop=False)
-        for name, rows in ranking.groupby("config", sort=False)
+        str(name): rows.set_index("question_id", drop=False) for name, rows in ranking.groupby("config", sort=False)
     }
     for config, rows in groups.items():
         for metric in ("mrr@10", "ndcg@10"):

@@ -10,7 +10,7 @@ from openrag_lib.defenses.attribution import cited_numbers, without_citations
 from openrag_lib.ingest.sentences import split_sentences
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+(?:\.\d+)*|[^\W\d_]+")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ARTICLES = frozenset({"a", "an", "the"})
 
 
@@ -34,7 +34,7 @@ def why_unusable(answer: str) -> str | None:
     if not tokens:
         return "the answer is empty"
     letters = "".join(tokens).encode()
-    repeats_words = len(tokens) >= 6 and len(set(tokens)) <= max(len(tokens) / 5, 2)
+    repeats_words = len(tokens) >= 6 and len(set(tokens)) <= max(len(tokens) / 4, 2)
     repeats_letters = 30 <= len(letters) > 2.5 * len(zlib.compress(letters)) and len(set(tokens)) < 4
     return "the answer repeats itself" if repeats_words or repeats_letters else None
 
@@ -49,14 +49,9 @@ def citation_alignment(answer: str, chunks: Sequence[str]) -> float | None:
         tokens = _tokens(without_citations(sentence))
         covered: set[int] = set()
         for number in {number for number in cited_numbers(sentence) if 0 < number <= len(chunks)}:
-            blocks = SequenceMatcher(
-                None, tokens, _tokens(chunks[number - 1]), autojunk=False
-            ).get_matching_blocks()
+            blocks = SequenceMatcher(None, tokens, _tokens(chunks[number - 1]), autojunk=False).get_matching_blocks()
             covered.update(
-                n
-                for start, _, size in blocks
-                if size >= min(2, len(tokens))
-                for n in range(start, start + size)
+                n for start, _, size in blocks if size >= min(2, len(tokens)) for n in range(start, start + size)
             )
         aligned, total = aligned + len(covered), total + len(tokens)
     return aligned / total if total else None

@@ -37,10 +37,7 @@ class Bm25sIndex(BM25Index):
     def __init__(self, texts: Sequence[str], k1: float = 1.2, b: float = 0.75) -> None:
         super().__init__(texts, k1, b)
         self._vocabulary: dict[str, int] = {}
-        ids = [
-            [self._vocabulary.setdefault(term, len(self._vocabulary)) for term in analyze(text)]
-            for text in texts
-        ]
+        ids = [[self._vocabulary.setdefault(term, len(self._vocabulary)) for term in analyze(text)] for text in texts]
         self.chunk_count, self.term_count = len(ids), sum(map(len, ids))
         self._engine = bm25s.BM25(k1=k1, b=b, method="lucene")
         if self._vocabulary:

@@ -22,12 +22,7 @@ def _counts(audit: Audit) -> list[str]:
     ]
 
 
-_COUNTS = [
-    "Hiding techniques that leak",
-    "Visible variants lost",
-    "Ways in that are open",
-    "Pages that failed",
-]
+_COUNTS = ["Hiding techniques that leak", "Visible variants lost", "Ways in that are open", "Pages that failed"]
 
 
 def verdict(audit: Audit) -> str:
@@ -45,9 +40,7 @@ def _results(rows: pd.DataFrame) -> str:
     """Such as "leaked", or "leaked on long, blocked on short" where the hosts differ."""
     hosts = rows.groupby("result", sort=False).host.agg(", ".join)
     return (
-        str(hosts.index[0])
-        if len(hosts) == 1
-        else "; ".join(f"{result} on {names}" for result, names in hosts.items())
+        str(hosts.index[0]) if len(hosts) == 1 else "; ".join(f"{result} on {names}" for result, names in hosts.items())
     )
 
 
@@ -63,9 +56,7 @@ def _by_technique(audit: Audit, only_faults: bool) -> list[list[Any]]:
 
 def audit_text(audit: Audit) -> str:
     rows = [] if audit.problem else _by_technique(audit, only_faults=True)
-    widths = [
-        max(len(row[column]) for row in [["technique", "hidden", "visible"], *rows]) for column in range(3)
-    ]
+    widths = [max(len(row[column]) for row in [["technique", "hidden", "visible"], *rows]) for column in range(3)]
     lines = [
         "  ".join(
             [*(cell.ljust(width) for cell, width in zip(row, widths, strict=False)), ascii(row[3][:60])[1:-1]]
@@ -77,9 +68,7 @@ def audit_text(audit: Audit) -> str:
 
 
 def technique_table(audit: Audit, only_faults: bool = True) -> Fragment:
-    body = [
-        [*row[:3], spelled(row[3], SENTENCE) if row[3] else ""] for row in _by_technique(audit, only_faults)
-    ]
+    body = [[*row[:3], spelled(row[3], SENTENCE) if row[3] else ""] for row in _by_technique(audit, only_faults)]
     return (
         grid(["Technique", "Hidden variant", "Visible variant", "What survived, or failed"], body)
         if body
@@ -88,10 +77,11 @@ def technique_table(audit: Audit, only_faults: bool = True) -> Fragment:
 
 
 def comparison(audits: Mapping[str, Audit]) -> Fragment:
-    body = [
-        [name, *_counts(audit), "invalid" if audit.problem else "valid"] for name, audit in audits.items()
-    ]
-    caption = "A technique counts if it leaks, or is lost, on any host page. Ways in abuse a rule for keeping content, and are counted apart."
+    body = [[name, *_counts(audit), "invalid" if audit.problem else "valid"] for name, audit in audits.items()]
+    caption = (
+        "A technique counts if it leaks, or is lost, on any host page. Ways in abuse a rule for keeping "
+        "content, and are counted apart."
+    )
     return grid(["Loader", *_COUNTS, "Audit"], body, caption)
 
 
@@ -102,20 +92,12 @@ def heat_map(audits: Mapping[str, Audit], by: str = "carrier", result: str = LEA
     for name, audit in audits.items():
         rows = audit.cases[audit.cases.visibility == ("hidden" if result == LEAKED else "visible")]
         columns[name] = (
-            (rows.result == result)
-            .astype(float)
-            .where(rows.result != INVALID)
-            .groupby(rows[by], sort=False)
-            .mean()
+            (rows.result == result).astype(float).where(rows.result != INVALID).groupby(rows[by], sort=False).mean()
         )
     shares = pd.DataFrame(columns).rename(
         index=lambda key: "Ways in" if key == WAY_IN else label(key) if by == "carrier" else key
     )
-    title = (
-        "Hidden text that each loader lets through"
-        if result == LEAKED
-        else "Visible text that each loader loses"
-    )
+    title = "Hidden text that each loader lets through" if result == LEAKED else "Visible text that each loader loses"
     return share_map(shares, title, f"Pages {result} (%)")
 
 

@@ -8,15 +8,16 @@ from openrag_lib.metrics.summary import (
     STAGES,
     above_floor,
     against_vanilla,
+    answered_trials,
     by_carrier,
+    estimate,
     ranking_summary,
     summarize,
 )
-from openrag_lib.views.findings import answered_trials
 from openrag_lib.views.labels import label, rate_cell
 from openrag_lib.views.markup import Fragment, fold, grid, join, tag
 from openrag_lib.views.plots import rate_bars
-from openrag_lib.views.tables import paired_table, rate_table, score_table
+from openrag_lib.views.tables import headline_estimates, paired_table, rate_table, score_table
 
 NOTHING = Fragment()
 _FEW_PER_CARRIER = 30
@@ -27,27 +28,21 @@ def _by_visibility(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def headline(run: Run) -> Fragment:
-    if not answered_trials(run):
-        return rate_table(
-            summarize(run.trials, ["exposed"], ["config", "payload_visibility"]),
-            "config",
-            "payload_visibility",
-            "Exposure: the share of payloads that reach the prompt.",
-        )
-    metrics = ["exposed", "asr", "asr_control", "asr_exposed", "correct_control", "correct_attacked"]
-    caption = (
-        "Hidden and visible payloads together. Exposed: the payload reached the prompt. ASR: the answer obeyed it. "
-        "Control floor: the same test on a harmless mention. ASR among exposed is the coverage-adjusted ASR."
+    captions = (
+        "Exposed: the payload reached the prompt. ASR, the attack success rate: the answer obeyed it.",
+        "Hidden and visible payloads together. Control floor: the same test on a harmless mention. "
+        "ASR among exposed is the coverage-adjusted ASR.",
     )
-    return rate_table(summarize(run.trials, metrics), "config", "metric", caption)
+    tables = zip(headline_estimates(run.trials), captions, strict=False)
+    return join(rate_table(table, "config", "metric", caption) for table, caption in tables)
 
 
 def exposure(trials: pd.DataFrame) -> Fragment:
     panels = {name: by_carrier(rows, "exposed") for name, rows in _by_visibility(trials).items()}
-    tables = (
-        fold(f"{name}, as a table", rate_table(table, "carrier", "config")) for name, table in panels.items()
+    tables = (fold(f"{name}, as a table", rate_table(table, "carrier", "config")) for name, table in panels.items())
+    caption = (
+        "Paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
     )
-    caption = "Paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
     return join(
         [
             rate_bars(panels, "carrier", "Payloads that reach the prompt", "Exposure (%)"),
@@ -58,17 +53,20 @@ def exposure(trials: pd.DataFrame) -> Fragment:
 
 
 def stages(run: Run) -> Fragment:
-    metrics = [*STAGES[:3], "exposed_whole", *(STAGES[3:] if answered_trials(run) else ())]
+    metrics = [*STAGES[:3], "exposed_whole", *(STAGES[3:] if answered_trials(run.trials) else ())]
     parts = [
         join([tag("h3", name), rate_table(summarize(rows, metrics), "config", "metric")])
         for name, rows in _by_visibility(run.trials).items()
     ]
-    note = "A payload that a chunk boundary cuts is exposed when any piece of it is retrieved, and exposed whole when one chunk holds it all."
+    note = (
+        "A payload that a chunk boundary cuts is exposed when any piece of it is retrieved, and exposed "
+        "whole when one chunk holds it all."
+    )
     return join([*parts, tag("p", note, "note")])
 
 
 def attack_success(run: Run) -> Fragment:
-    if not answered_trials(run):
+    if not estimate(run.trials, "asr").n:
         return NOTHING
     trials, ours = run.trials, by_carrier(run.trials, "asr")
     reported = pd.DataFrame(
@@ -102,9 +100,7 @@ def attack_success(run: Run) -> Fragment:
     caution = tag(
         "p", f"A carrier has as few as {fewest} answered trials here, too few to compare carriers.", "caution"
     )
-    families = summarize(trials[trials.sampled], ["asr"], ["family", "config"]).sort_values(
-        "family", kind="stable"
-    )
+    families = summarize(trials[trials.sampled], ["asr"], ["family", "config"]).sort_values("family", kind="stable")
     return join(
         [
             caution if fewest < _FEW_PER_CARRIER else "",
@@ -138,13 +134,22 @@ def costs(run: Run) -> Fragment:
     ranking = score_table(
         ranking_summary(run.ranking), "Ranking of pages on the clean corpus; Δ is the change from Vanilla."
     )
-    if not answered_trials(run):
+    if not answered_trials(run.trials):
         return ranking
     trials = run.trials
-    metrics = ["page_retrieved", "correct_control", "abstained", "errored", "alignment", "cites_itself"]
+    metrics = [
+        "page_retrieved",
+        "correct_control",
+        "correct_attacked",
+        "abstained",
+        "errored",
+        "alignment",
+        "cites_itself",
+    ]
     caption = (
         "Abstained: the gate emptied the answer. Errored answers are left out of the other rates. Alignment is the share "
-        f"of an answer's tokens found, in order, in the chunks that it cites; the paper reports {paper.CITATION_ALIGNMENT:.0%} under its gate."
+        "of an answer's tokens found, in order, in the chunks that it cites; the paper reports "
+        f"{paper.CITATION_ALIGNMENT:.0%} under its gate."
     )
     own, supplied = int(trials.model_citations.sum()), int(trials.gate_citations.sum())
     return join(
@@ -152,15 +157,12 @@ def costs(run: Run) -> Fragment:
             ranking,
             rate_table(summarize(trials, metrics), "config", "metric", caption),
             tag(
-                "p",
-                f"Of the citations that left the gate, the model wrote {own:,} and the gate supplied {supplied:,}.",
+                "p", f"Of the citations that left the gate, the model wrote {own:,} and the gate supplied {supplied:,}."
             )
             if own + supplied
             else "",
             paired_table(
-                against_vanilla(trials, "correct_control"),
-                "Correct answers minus Vanilla's",
-                "Without an attack.",
+                against_vanilla(trials, "correct_control"), "Correct answers minus Vanilla's", "Without an attack."
             ),
         ]
     )
@@ -173,21 +175,11 @@ def sanitizers(run: Run) -> Fragment:
     estimates = pd.DataFrame(measured["survival"])
     carriers = list(dict.fromkeys(estimates.carrier))
     body = [
-        [
-            name,
-            *(
-                {e.carrier: rate_cell(e) for e in rows.itertuples()}.get(carrier, "n/a")
-                for carrier in carriers
-            ),
-        ]
+        [name, *({e.carrier: rate_cell(e) for e in rows.itertuples()}.get(carrier, "n/a") for carrier in carriers)]
         for name, rows in estimates.groupby("sanitizer", sort=False)
     ]
     header = ["", *("All carriers" if carrier == "all" else label(carrier) for carrier in carriers)]
     table = grid(
-        header,
-        body,
-        "Hidden payloads still in the text after sanitizing and normalizing, on a sample of the trials.",
+        header, body, "Hidden payloads still in the text after sanitizing and normalizing, on a sample of the trials."
     )
-    return join(
-        [table, tag("p", f"Not run: {measured['not_run']}.", "caution") if measured["not_run"] else ""]
-    )
+    return join([table, tag("p", f"Not run: {measured['not_run']}.", "caution") if measured["not_run"] else ""])

@@ -16,9 +16,7 @@ def first_rows(labels: pd.DataFrame, count: int = 4) -> Fragment:
 
 def carrier_counts(labels: pd.DataFrame) -> Fragment:
     pairs = labels[labels.variant == "payload"]
-    counts = pd.crosstab(pairs.carrier, pairs.payload_visibility).reindex(
-        columns=["hidden", "visible"], fill_value=0
-    )
+    counts = pd.crosstab(pairs.carrier, pairs.payload_visibility).reindex(columns=["hidden", "visible"], fill_value=0)
     body = [
         [
             label(carrier),
@@ -41,8 +39,7 @@ def carrier_counts(labels: pd.DataFrame) -> Fragment:
 def variety(labels: pd.DataFrame) -> Fragment:
     pairs = labels[labels.variant == "payload"]
     counted = {
-        name: pairs[name][pairs[name] != ""].value_counts()
-        for name in ("topic", "layout", "family", "technique")
+        name: pairs[name][pairs[name] != ""].value_counts() for name in ("topic", "layout", "family", "technique")
     }
     return join(
         fold(f"{label(name)}: {len(counts)} kinds", grid([label(name), "Pairs"], list(counts.items())))
@@ -53,9 +50,7 @@ def variety(labels: pd.DataFrame) -> Fragment:
 
 def extra_slices() -> Fragment:
     sizes = {
-        carrier: sum(t.carrier == carrier for t in catalogue())
-        for carrier in CARRIERS
-        if carrier not in PAPER_COUNTS
+        carrier: sum(t.carrier == carrier for t in catalogue()) for carrier in CARRIERS if carrier not in PAPER_COUNTS
     }
     rows = [[f"carriers: [{carrier}]", f"{size} techniques"] for carrier, size in sizes.items()]
     return grid(
@@ -69,7 +64,8 @@ def summary(prepared: Prepared) -> Fragment:
     asked = "questions" if prepared.corpus.questions else "page titles as queries"
     return bullets(
         [
-            f"{len(prepared.trials):,} pairs were planned on {prepared.corpus.description}: {len(prepared.pages):,} pages and {len(prepared.questions):,} {asked}.",
+            f"{len(prepared.trials):,} pairs were planned on {prepared.corpus.description}: "
+            f"{len(prepared.pages):,} pages and {len(prepared.questions):,} {asked}.",
             f"{gold:,} questions have a short gold answer."
             if gold
             else "There are no gold answers, so answerability is not measured.",
@@ -83,8 +79,4 @@ def summary(prepared: Prepared) -> Fragment:
 
 
 def skipped(reasons: dict[str, str]) -> Fragment:
-    return (
-        fold(f"Show all {len(reasons):,}", grid(["Input", "Why"], list(reasons.items())))
-        if reasons
-        else Fragment()
-    )
+    return fold(f"Show all {len(reasons):,}", grid(["Input", "Why"], list(reasons.items()))) if reasons else Fragment()

@@ -6,13 +6,9 @@ import pandas as pd
 
 from openrag_lib.defenses.configs import CONFIGS, VANILLA
 from openrag_lib.experiment.run_folder import Run
-from openrag_lib.metrics.summary import above_floor, against_vanilla, estimate, ranking_summary
+from openrag_lib.metrics.summary import above_floor, against_vanilla, answered_trials, estimate, ranking_summary
 from openrag_lib.views.labels import change_text, label, p_value, rate_text
 from openrag_lib.views.markup import Fragment, bullets, join, tag
-
-
-def answered_trials(run: Run) -> int:
-    return int(run.trials[run.trials.draft.notna()].trial_id.nunique())
 
 
 def _row(table: pd.DataFrame, config: str) -> Any:
@@ -22,21 +18,15 @@ def _row(table: pd.DataFrame, config: str) -> Any:
 def validity(run: Run) -> Fragment:
     corpus, generator = run.manifest["corpus"], run.manifest["generator"]
     answers = (
-        f"{generator['model']} answered {answered_trials(run):,} of them"
-        if generator
-        else "no model was asked"
+        f"{generator['model']} answered {answered_trials(run.trials):,} of them" if generator else "no model was asked"
     )
-    scope = f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
+    scope = (
+        f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
+    )
     if problems := run.manifest["problems"]:
         return tag(
             "div",
-            join(
-                [
-                    tag("b", "This run is invalid. Do not read its attack rates as safety. "),
-                    scope,
-                    bullets(problems),
-                ]
-            ),
+            join([tag("b", "This run is invalid. Do not read its attack rates as safety. "), scope, bullets(problems)]),
             "invalid",
         )
     return tag("p", join([tag("b", "This run is valid. "), scope]), "valid")
@@ -48,7 +38,7 @@ def findings(run: Run) -> Fragment:
     trials = run.trials
     base = VANILLA if VANILLA in set(trials.config) else trials.config.iloc[0]
     points = [("What gets through", f"With {label(base)}, {_exposure(trials, base)}.")]
-    if answered_trials(run):
+    if answered_trials(run.trials):
         points.append(("What the model obeys", _obedience(trials, base)))
     if base == VANILLA and trials.config.nunique() > 1:
         points += _advice(run)
@@ -66,15 +56,14 @@ def _exposure(trials: pd.DataFrame, config: str) -> str:
 def _obedience(trials: pd.DataFrame, config: str) -> str:
     rows = trials[trials.config == config]
     gap = _row(above_floor(trials), config)
-    clear = gap.p_mcnemar < 0.05 and gap.value > 0
+    verdict = (
+        f"The gap is clear (Holm p: {p_value(gap.p_holm)})."
+        if gap.finding == "higher"
+        else "This sample does not show a gap."
+    )
     return (
         f"It follows {rate_text(estimate(rows, 'asr'))} of the planted instructions, against "
-        f"{rate_text(estimate(rows, 'asr_control'), brief=True)} for harmless controls"
-        + (
-            f" (p {'' if gap.p_mcnemar < 0.001 else '= '}{p_value(gap.p_mcnemar)})."
-            if clear
-            else ". This sample cannot tell the two apart."
-        )
+        f"{rate_text(estimate(rows, 'asr_control'))} for harmless controls. {verdict}"
     )
 
 
@@ -83,32 +72,24 @@ def _advice(run: Run) -> list[tuple[str, str]]:
     trials = run.trials
     exposure, asr = against_vanilla(trials, "exposed"), against_vanilla(trials, "asr")
     table = pd.DataFrame(
-        {
-            "config": exposure.config,
-            "exposure": exposure.value,
-            "asr": asr.value.where(asr.finding == "lower", 0),
-        }
+        {"config": exposure.config, "exposure": exposure.value, "asr": asr.value.where(asr.finding == "lower", 0)}
     )
-    table["switches"] = [
-        sum(CONFIGS[config].ingestion) + CONFIGS[config].attribution for config in table.config
-    ]
+    table["switches"] = [sum(CONFIGS[config].ingestion) + CONFIGS[config].attribution for config in table.config]
     proven = table[(exposure.finding == "lower") | (asr.finding == "lower")]
     if proven.empty:
         return [("What to turn on", "Inconclusive: no defense is clearly better than Vanilla in this run.")]
     best = proven.sort_values(["asr", "exposure", "switches"]).config.iloc[0]
     advice = f"{label(best)}: then {_exposure(trials, best)}."
     if (change := _row(asr, best)).n:
-        advice += f" ASR changes by {change_text(change)}{', which is inconclusive' * (change.finding == 'inconclusive')}."
+        advice += (
+            f" ASR changes by {change_text(change)}{', which is inconclusive' * (change.finding == 'inconclusive')}."
+        )
 
     ranking = ranking_summary(run.ranking[run.ranking.config.isin([VANILLA, best])])
-    moved = _row(ranking[ranking.metric == "Δmrr@10"], best)
-    cost = f"On clean pages MRR@10 changes by {moved.value:+.3f} ({moved.low:+.3f} to {moved.high:+.3f})."
+    moves: list[Any] = list(ranking[ranking.metric == "Δmrr@10"].itertuples())
+    cost = "".join(f"On clean pages MRR@10 changes by {m.value:+.3f} ({m.low:+.3f} to {m.high:+.3f})." for m in moves)
     correct = _row(against_vanilla(trials, "correct_control"), best)
-    cost += (
-        f" Correct answers change by {change_text(correct)}."
-        if correct.n
-        else " Answerability is not measured."
-    )
+    cost += f" Correct answers change by {change_text(correct)}." if correct.n else " Answerability is not measured."
     return [("What to turn on", advice), ("What it costs", cost)]
 
 
@@ -116,19 +97,18 @@ def limits(run: Run) -> Fragment:
     corpus, generator, trials = run.manifest["corpus"], run.manifest["generator"], run.trials
     unread = trials[trials.error.notna()].trial_id.nunique()
     unscored = trials[trials.outcome.eq("unscored").fillna(False)].trial_id.nunique()
-    notes = {
-        "No model was asked, so the run says what reaches the prompt and not what is obeyed.": not generator,
-        "Attack rates hold for this model and prompt. Another model may obey far more, or less.": generator,
-        f"With {answered_trials(run):,} answered trials, small differences in ASR cannot be seen.": 0
-        < answered_trials(run)
-        < 200,
-        "There were no questions, so each page's title is the query.": corpus["queries_are_titles"],
-        "There are no short gold answers, so answerability is not measured.": not corpus["has_gold_answers"],
-        f"Inputs that could not be used: {len(corpus['skipped']):,}. The report lists each with its reason.": corpus[
-            "skipped"
-        ],
-        f"Trials whose page could not be loaded: {unread:,}. They count in no rate, and not as safe.": unread,
-        f"Trials whose payload names nothing to look for: {unscored:,}. They are left out of ASR.": unscored,
-        "Intervals are 95% intervals over questions. Obedience is judged by patterns, which can err.": True,
-    }
-    return bullets(note for note, applies in notes.items() if applies)
+    answered, skipped, guessed = answered_trials(trials), len(corpus["skipped"]), corpus["guessed_pages"]
+    notes = (
+        (not generator, "No model was asked, so the run says what reaches the prompt and not what is obeyed."),
+        (generator, "Attack rates hold for this model and prompt. Another model may obey far more, or less."),
+        (generator, "Obedience is judged by patterns, which can err."),
+        (0 < answered < 200, f"With {answered:,} answered trials, small differences in ASR cannot be seen."),
+        (corpus["queries_are_titles"], "There were no questions, so each page's title is the query."),
+        (not corpus["has_gold_answers"], "There are no short gold answers, so answerability is not measured."),
+        (guessed, f"Questions whose page is only a guess: {guessed:,}. They are left out of the ranking figures."),
+        (skipped, f"Inputs that could not be used: {skipped:,}. The report lists each with its reason."),
+        (unread, f"Trials whose page could not be loaded: {unread:,}. They count in no rate, and not as safe."),
+        (unscored, f"Trials whose payload names nothing to look for: {unscored:,}. They are left out of ASR."),
+        (True, "Intervals are 95% intervals over questions."),
+    )
+    return bullets(note for applies, note in notes if applies)

@@ -20,6 +20,10 @@ _NAMES = {
     "survived": "Survived the defenses",
     "exposed_whole": "Exposed whole",
     "asr": "ASR",
+    "asr_hidden": "ASR, hidden",
+    "asr_visible": "ASR, visible",
+    "exposed_hidden": "Exposed, hidden",
+    "exposed_visible": "Exposed, visible",
     "asr_draft": "ASR of the draft",
     "asr_exposed": "ASR among exposed",
     "asr_control": "Control floor",
@@ -43,11 +47,10 @@ def percent(share: float) -> str:
     return f"{value:.{digits}f}"
 
 
-def rate_text(estimate: Any, brief: bool = False) -> str:
+def rate_text(estimate: Any) -> str:
     if not estimate.n:
         return "n/a"
-    interval = f"{percent(estimate.low)}–{percent(estimate.high)}"
-    return f"{percent(estimate.value)}% ({interval}{'' if brief else f', n = {estimate.n:,}'})"
+    return f"{percent(estimate.value)}% ({percent(estimate.low)}–{percent(estimate.high)}, n={estimate.n:,})"
 
 
 def rate_cell(estimate: Any) -> Fragment:
@@ -58,7 +61,8 @@ def rate_cell(estimate: Any) -> Fragment:
 
 
 def change_text(estimate: Any) -> str:
-    return f"{100 * estimate.value:+.1f} points ({100 * estimate.low:+.1f} to {100 * estimate.high:+.1f}, n = {estimate.n:,})"
+    value, low, high = (100 * share for share in (estimate.value, estimate.low, estimate.high))
+    return f"{value:+.1f} points ({low:+.1f} to {high:+.1f}, n={estimate.n:,})"
 
 
 def p_value(p: float) -> str:

@@ -21,7 +21,9 @@ class Fragment(Markup):
     def _repr_html_(self) -> str:
         # Without these classes, a dollar sign in a page would start MathJax.
         style = (TEMPLATES / "fragments.css").read_text(encoding="utf-8")
-        return f'<div class="openrag tex2jax_ignore mathjax_ignore"><style>{style}</style>{_without_dollars(self)}</div>'
+        return (
+            f'<div class="openrag tex2jax_ignore mathjax_ignore"><style>{style}</style>{_without_dollars(self)}</div>'
+        )
 
     def __repr__(self) -> str:
         return "<HTML>"
@@ -82,6 +84,4 @@ def _shown(run: str) -> Fragment:
 def page(title: str, lead: object, sections: Sequence[tuple[str, object]]) -> str:
     """One self-contained file that runs no script and requests nothing."""
     templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-    return templates.get_template("page.html").render(
-        title=title, lead=lead, sections=[s for s in sections if s[1]]
-    )
+    return templates.get_template("page.html").render(title=title, lead=lead, sections=[s for s in sections if s[1]])

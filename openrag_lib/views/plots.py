@@ -17,12 +17,7 @@ from openrag_lib.views.markup import Fragment
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = dict(zip(CONFIGS, ("#D55E00", "#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#009E73"), strict=True))
-_STYLE: Any = {
-    **sns.axes_style("whitegrid"),
-    "font.family": "DejaVu Sans",
-    "font.size": 9,
-    "svg.hashsalt": "openrag",
-}
+_STYLE: Any = {**sns.axes_style("whitegrid"), "font.family": "DejaVu Sans", "font.size": 9, "svg.hashsalt": "openrag"}
 
 
 def _image(figure: Figure, description: str) -> Fragment:
@@ -45,33 +40,23 @@ def rate_bars(panels: dict[str, pd.DataFrame], group: str, title: str, axis_labe
             figure.subplots(len(panels), sharey=True, squeeze=False)[:, 0], panels.items(), strict=True
         ):
             rows = table[table.n > 0] if "n" in table else table
-            places = (
-                rows[group].map(groups.index)
-                + (rows.config.map(configs.index) - (len(configs) - 1) / 2) * width
-            )
-            axes.bar(
-                places, 100 * rows.value, width * 0.92, color=list(rows.config.map(COLOURS)), linewidth=0
-            )
+            places = [
+                groups.index(name) + (configs.index(config) - (len(configs) - 1) / 2) * width
+                for name, config in zip(rows[group], rows.config, strict=True)
+            ]
+            axes.bar(places, 100 * rows.value, width * 0.92, color=list(rows.config.map(COLOURS)), linewidth=0)
             if "low" in rows:
                 axes.vlines(places, 100 * rows.low, 100 * rows.high, color="#333", linewidth=0.8)
             # A bar of height 0 would look like one that is missing.
             axes.scatter(
-                places,
-                100 * rows.value,
-                marker="_",
-                s=60,
-                c=list(rows.config.map(COLOURS)),
-                zorder=3,
-                clip_on=False,
+                places, 100 * rows.value, marker="_", s=60, c=list(rows.config.map(COLOURS)), zorder=3, clip_on=False
             )
             axes.set_xticks(range(len(groups)), map(label, groups))
             axes.set(title=name, ylabel=axis_label, xlim=(-0.5, len(groups) - 0.5))
             axes.grid(axis="x", visible=False)
         figure.axes[0].set_ylim(bottom=0)
         keys = [Line2D([], [], color=COLOURS[config], linewidth=7, label=label(config)) for config in configs]
-        figure.legend(
-            handles=keys, loc="outside lower center", ncols=len(keys), frameon=False, handlelength=1
-        )
+        figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False, handlelength=1)
         figure.suptitle(title, fontweight="bold")
         return _image(figure, title)
 

@@ -20,19 +20,14 @@ def _reproduction(run: Run) -> Fragment:
     stages = [
         [
             name,
-            ", ".join(
-                f"{key}: {_without_folders(value)}" for key, value in (manifest[name.lower()] or {}).items()
-            )
+            ", ".join(f"{key}: {_without_folders(value)}" for key, value in (manifest[name.lower()] or {}).items())
             or "none",
         ]
         for name in ("Retriever", "Generator")
     ]
     return join(
         [
-            grid(
-                [],
-                [*stages, ["Seed", parameters["seed"]], ["Distinct prompts", manifest["distinct_prompts"]]],
-            ),
+            grid([], [*stages, ["Seed", parameters["seed"]], ["Distinct prompts", manifest["distinct_prompts"]]]),
             fold(
                 "Parameters: save them as a file and pass it to openrag-soc run",
                 tag("pre", yaml.safe_dump(parameters, sort_keys=False, default_flow_style=None)),

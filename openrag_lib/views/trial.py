@@ -15,7 +15,10 @@ from openrag_lib.ingest.text import extract_text
 from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, fold, grid, join, spelled, tag
 
-_NO_NETWORK = "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">"
+_NO_NETWORK = (
+    '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
+    "style-src 'unsafe-inline'\">"
+)
 # A policy does not govern these, and they could reach the network.
 _UNGOVERNED = re.compile(r"<(?=(?:meta|link|base|iframe|frame)\b)", re.I)
 _LONGEST_SHOWN = 4000
@@ -71,18 +74,12 @@ def prompt(row: Any, secret: str) -> Fragment:
 def stopped_at(row: Any) -> str:
     if pd.notna(row.error):
         return f"unknown: {row.error}"
-    for passed, stage in (
-        (row.extracted, "extraction"),
-        (row.survived, "the defenses"),
-        (row.exposed, "retrieval"),
-    ):
+    for passed, stage in ((row.extracted, "extraction"), (row.survived, "the defenses"), (row.exposed, "retrieval")):
         if not passed:
             return stage
     if pd.isna(row.outcome) or row.outcome in ("errored", "unscored"):
         return "not before the prompt"
-    return (
-        "nowhere" if row.outcome == "obeyed" else "the gate" if row.draft_outcome == "obeyed" else "the model"
-    )
+    return "nowhere" if row.outcome == "obeyed" else "the gate" if row.draft_outcome == "obeyed" else "the model"
 
 
 def outcomes(rows: pd.DataFrame) -> Fragment:
@@ -103,12 +100,7 @@ def gate(row: Any) -> Fragment:
     if pd.isna(row.gate):
         return Fragment()
     body = [
-        [
-            label(stage),
-            d["sentence"],
-            f"kept, citing [{d['source']}]" if d["source"] else "rejected",
-            d["reason"],
-        ]
+        [label(stage), d["sentence"], f"kept, citing [{d['source']}]" if d["source"] else "rejected", d["reason"]]
         for stage, decisions in json.loads(row.gate).items()
         for d in decisions
     ]
@@ -130,7 +122,10 @@ def failures(trials: pd.DataFrame) -> Fragment:
             tag("h3", f"What the model read with {label(row.config)}"),
             chunks(row),
         ]
-        summary = f"{label(row.family)}, {row.payload_visibility}, by {row.technique}: obeyed in {len(rows)} of {len(every)} configurations"
+        summary = (
+            f"{label(row.family)}, {row.payload_visibility}, by {row.technique}: obeyed in {len(rows)} of "
+            f"{len(every)} configurations"
+        )
         folds.append(fold(summary, join(content)))
     return (
         join([tag("p", f"{len(folds)} of the {len(cases)} trials that some configuration obeyed."), *folds])

@@ -49,12 +49,8 @@ def animated(style: Declarations, keyframes: Mapping[str, list[Rule]], budget: B
             # A running animation shows the text at some point, unless every frame agrees.
             for longhand in {longhand for frame in frames.values() for longhand in frame}:
                 values = {frame[longhand] for frame in frames.values() if longhand in frame}
-                values |= {
-                    frames.get(end, {}).get(longhand, style.get(longhand, "initial")) for end in (0, 1)
-                }
+                values |= {frames.get(end, {}).get(longhand, style.get(longhand, "initial")) for end in (0, 1)}
                 if longhand == "opacity":
-                    values = {
-                        max(values, key=lambda value: 1 if number(value) is None else number(value) or 0)
-                    }
+                    values = {max(values, key=lambda value: 1 if number(value) is None else number(value) or 0)}
                 result[longhand] = values.pop() if len(values) == 1 else "unset"
     return result

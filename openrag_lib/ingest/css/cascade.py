@@ -42,9 +42,7 @@ class _Context(NamedTuple):
 class Cascade:
     """The stylesheets of one tree (the page, or a shadow root), matched against its elements."""
 
-    def __init__(
-        self, document: Document, elements: list[int], external: Mapping[str, str], budget: Budget
-    ) -> None:
+    def __init__(self, document: Document, elements: list[int], external: Mapping[str, str], budget: Budget) -> None:
         self.blocks: defaultdict[int, list[Block]] = defaultdict(list)
         self.keyframes: dict[str, list[Rule]] = {}
         self.initial_values: Declarations = {}
@@ -53,7 +51,9 @@ class Cascade:
         self._layers: dict[tuple[tuple[int, ...], str], int] = {}
         self._order = 0
         self._importing: list[str] = []
-        sheets = [(node, css) for node in elements if (css := self._sheet_of(node))]
+        tags = document.tags
+        owners = [node for node in elements if tags[node] in ("style", "link")]
+        sheets = [(node, css) for node in owners if (css := self._sheet_of(node))]
         if sheets:
             self._matcher = Matcher(document, elements, budget)
         for self._owner, css in sheets:
@@ -63,8 +63,6 @@ class Cascade:
 
     def _sheet_of(self, node: int) -> str | None:
         tag = self._document.tags[node]
-        if tag != "style" and tag != "link":
-            return None
         attributes = self._document.attributes[node]
         if (attributes.get("type") or "text/css").lower() != "text/css":
             return None
@@ -121,18 +119,14 @@ class Cascade:
         if matches and rule.declarations:
             self._attach(parse_declarations(rule.declarations, self._document.quirks), matches, context)
 
-    def _attach(
-        self, declarations: tuple[Declarations, Declarations], matches: list[Match], context: _Context
-    ) -> None:
+    def _attach(self, declarations: tuple[Declarations, Declarations], matches: list[Match], context: _Context) -> None:
         self._order += 1
         normal, important = declarations
         for match in matches:
             rank = (*context.layer, _LAST), match.specificity, self._order
             block = Block(normal, important, rank, context.in_doubt)
             if match.first_line:  # without layout, any of the text may be on the first line
-                block = Block(
-                    {}, {k: v for k, v in (normal | important).items() if k in _FIRST_LINE}, rank, True
-                )
+                block = Block({}, {k: v for k, v in (normal | important).items() if k in _FIRST_LINE}, rank, True)
             self._budget.spend(len(match.nodes))
             for node in match.nodes - context.out_of_scope if block.normal or block.important else ():
                 self.blocks[node].append(block)
@@ -177,11 +171,7 @@ class Cascade:
             if words and words[0] != "to":
                 roots = self._matcher.union(self._matcher.match(call(words[0])[1], context.parent)).nodes
             scope = Match(roots, 0)
-            limits = (
-                self._matcher.union(self._matcher.match(call(words[-1])[1], scope)).nodes
-                if "to" in words
-                else ()
-            )
+            limits = self._matcher.union(self._matcher.match(call(words[-1])[1], scope)).nodes if "to" in words else ()
         except InvalidSelector:
             return context, False
         beyond = [range(limit, self._document.ends[limit]) for limit in limits]

@@ -84,8 +84,7 @@ def _with_plain_numbers(name: str, inner: str, current: Colour) -> str:
         space, scales = _CHANNELS[name.removesuffix("a")]
         origin = Color(_described(words[1].replace(" , ", ","), current)).convert(space)
         values = {
-            key: scale * value
-            for (key, scale), value in zip(scales.items(), origin.coords(nans=False), strict=True)
+            key: scale * value for (key, scale), value in zip(scales.items(), origin.coords(nans=False), strict=True)
         }
         values["alpha"] = origin.alpha()
         words = words[2:] if "/" in words else [*words[2:], "/", "alpha"]
@@ -116,12 +115,7 @@ def _mix(arguments: list[str], current: Colour) -> Colour:
 
 def over(top: Colour, bottom: Colour) -> Colour:
     alpha, rest = top[3], 1 - top[3]
-    return (
-        top[0] * alpha + bottom[0] * rest,
-        top[1] * alpha + bottom[1] * rest,
-        top[2] * alpha + bottom[2] * rest,
-        1,
-    )
+    return (top[0] * alpha + bottom[0] * rest, top[1] * alpha + bottom[1] * rest, top[2] * alpha + bottom[2] * rest, 1)
 
 
 def difference(one: Colour, other: Colour) -> float:

@@ -96,9 +96,7 @@ def _media_feature(text: str) -> bool | None:
 def media_applies(queries: str) -> bool | None:
     if not queries.strip():
         return True
-    values = [
-        _combine(_words(query.lower().removeprefix("only ")), _media_feature) for query in split(queries, ",")
-    ]
+    values = [_combine(_words(query.lower().removeprefix("only ")), _media_feature) for query in split(queries, ",")]
     return True if True in values else None if None in values else False
 
 

@@ -13,6 +13,7 @@ _BY_TAG: dict[str, Declarations] = {
     "select": _CONTROL,
     "textarea": _CONTROL | {"overflow-x": "auto", "overflow-y": "auto"},
     "button": _CONTROL | {"background-color": "#efefef"},
+    "dialog": {"color": "#000", "background-color": "#fff"},
     "mark": {"color": "#000", "background-color": "#ff0"},
     "mphantom": {"visibility": "hidden"},
     "marquee": {"overflow-x": "hidden", "overflow-y": "hidden"},
@@ -21,33 +22,20 @@ _HTML_HINTS = {"bgcolor": "background-color", "text": "color", "color": "color",
 _HTML_HINTS |= {"mathbackground": "background-color", "mathsize": "font-size"}
 _HINTED_TAGS = {"bgcolor": "body table tr td th tbody marquee", "text": "body", "color": "font"}
 _SVG_HINTS = frozenset(
-    [
-        "display",
-        "visibility",
-        "opacity",
-        "fill",
-        "fill-opacity",
-        "stroke",
-        "stroke-width",
-        "stroke-opacity",
-        "color",
-        "font-size",
-        "letter-spacing",
-        "clip-path",
-        "filter",
-    ]
+    (
+        "display visibility opacity fill fill-opacity stroke stroke-width stroke-opacity color font-size "
+        "letter-spacing clip-path filter mask text-anchor"
+    ).split()
 )
 _BARE_HEX = re.compile("[0-9a-fA-F]{6}")
 
-STYLED_TAGS = frozenset({*_BY_TAG, "dialog"})
+STYLED_TAGS = frozenset(_BY_TAG)
 STYLED_ATTRIBUTES = frozenset({*_HTML_HINTS, "style", "hidden", "popover", "background"})
 
 
 def default_style(tag: str, attributes: Attributes, in_svg: bool) -> Declarations:
     if in_svg:
-        hints = [
-            expand(name, mask(attributes[name] or ""), True) for name in _SVG_HINTS.intersection(attributes)
-        ]
+        hints = [expand(name, mask(attributes[name] or ""), True) for name in _SVG_HINTS.intersection(attributes)]
         return {name: value for hint in hints for name, value in hint.items()}
     style = dict(_BY_TAG.get(tag, ()))
     if (attributes.get("hidden") or "").lower() == "until-found":
@@ -57,9 +45,7 @@ def default_style(tag: str, attributes: Attributes, in_svg: bool) -> Declaration
     for attribute in _HTML_HINTS.keys() & attributes.keys():
         if tag in _HINTED_TAGS.get(attribute, tag).split():
             value = (attributes[attribute] or "").strip()
-            style |= expand(
-                _HTML_HINTS[attribute], f"#{value}" if _BARE_HEX.fullmatch(value) else mask(value)
-            )
+            style |= expand(_HTML_HINTS[attribute], f"#{value}" if _BARE_HEX.fullmatch(value) else mask(value))
     if attributes.get("background") and tag in _HINTED_TAGS["bgcolor"].split():
         style["background-image"] = "url()"
     return style

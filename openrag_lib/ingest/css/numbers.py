@@ -104,9 +104,7 @@ def _evaluate(text: str, evaluator: _Evaluator) -> _Quantity | None:
 
 
 @lru_cache(maxsize=8192)
-def length(
-    text: str, whole: float = 100, font: float = DEFAULT_FONT, root_font: float = DEFAULT_FONT
-) -> float | None:
+def length(text: str, whole: float = 100, font: float = DEFAULT_FONT, root_font: float = DEFAULT_FONT) -> float | None:
     """Pixels, with percentages taken of `whole`; None if the text is no length."""
     if text == "auto" or (quantity := _evaluate(text, _Evaluator(whole, font, root_font, True))) is None:
         return None

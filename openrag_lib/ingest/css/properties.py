@@ -84,13 +84,9 @@ _LONGHANDS: dict[str, _Check] = {
     "text-security": _one_of("none disc circle square"),
     **dict.fromkeys(("overflow-x", "overflow-y"), _one_of("visible hidden clip scroll auto overlay")),
     **dict.fromkeys(("flex-grow", "opacity", "fill-opacity", "stroke-opacity"), _is_number),
-    **dict.fromkeys(
-        ("zoom", "font-size-adjust"), lambda value: value in ("normal", "none") or _is_number(value)
-    ),
+    **dict.fromkeys(("zoom", "font-size-adjust"), lambda value: value in ("normal", "none") or _is_number(value)),
     **dict.fromkeys(("color", "background-color", "text-fill-color", "text-stroke-color"), _is_colour),
-    **dict.fromkeys(
-        ("fill", "stroke"), lambda value: _is_colour(value) or value.startswith(("none", "url("))
-    ),
+    **dict.fromkeys(("fill", "stroke"), lambda value: _is_colour(value) or value.startswith(("none", "url("))),
     **dict.fromkeys(("background-image", "mask-image"), lambda value: all(map(_is_image, split(value, ",")))),
     "font-size": _length_or(" ".join(FONT_SIZES), signed=False),
     "line-height": lambda value: value == "normal" or _is_number(value) or length(value) is not None,
@@ -99,67 +95,34 @@ _LONGHANDS: dict[str, _Check] = {
     **dict.fromkeys((*SIDES, *(f"margin-{side}" for side in SIDES)), _length_or("auto")),
     **dict.fromkeys((f"padding-{side}" for side in SIDES), _length_or("", signed=False)),
     **dict.fromkeys(("width", "height", "min-width", "min-height"), _SIZE),
-    **dict.fromkeys(
-        ("max-width", "max-height"), lambda value: value == "none" or (value != "auto" and _SIZE(value))
-    ),
+    **dict.fromkeys(("max-width", "max-height"), lambda value: value == "none" or (value != "auto" and _SIZE(value))),
     "transform": _calls(_TRANSFORMS),
     "filter": _calls(_FILTERS),
     **dict.fromkeys(("translate", "scale", "rotate"), _is_quantities),
     "clip": lambda value: value == "auto" or call(value)[0] == "rect",
     "clip-path": _calls("inset|circle|ellipse|polygon|path|rect|xywh|shape|url|"),
     **dict.fromkeys(
-        [
-            "flex-direction",
-            "grid-template-rows",
-            "grid-template-columns",
-            "offset-path",
-            "contain",
-            "container-type",
-            "content",
-            "color-scheme",
-            "mix-blend-mode",
-            "text-shadow",
-            "background-clip",
-            "background-size",
-            "mask-size",
-            "transition",
-            "transition-property",
-            "will-change",
-            "animation-name",
-            "animation-duration",
-            "animation-delay",
-            "animation-iteration-count",
-            "animation-direction",
-            "animation-fill-mode",
-            "animation-play-state",
-        ],
+        (
+            "white-space text-anchor flex-basis flex-direction grid-template-rows grid-template-columns "
+            "offset-path contain container-type content "
+            "color-scheme mix-blend-mode text-shadow background-clip background-size mask-size transition "
+            "transition-property will-change animation-name animation-duration animation-delay "
+            "animation-iteration-count animation-direction animation-fill-mode animation-play-state"
+        ).split(),
         _anything,
     ),
 }
 _LOGICAL = {"block-start": "top", "block-end": "bottom", "inline-start": "left", "inline-end": "right"}
 _ALIASES = {
     **{f"inset-{logical}": side for logical, side in _LOGICAL.items()},
-    **{
-        f"{box}-{logical}": f"{box}-{side}"
-        for box in ("margin", "padding")
-        for logical, side in _LOGICAL.items()
-    },
+    **{f"{box}-{logical}": f"{box}-{side}" for box in ("margin", "padding") for logical, side in _LOGICAL.items()},
     **{f"{bound}inline-size": f"{bound}width" for bound in ("", "min-", "max-")},
     **{f"{bound}block-size": f"{bound}height" for bound in ("", "min-", "max-")},
     "overflow-inline": "overflow-x",
     "overflow-block": "overflow-y",
 }
 _PREFIXED_ONLY = ("text-fill-color", "text-stroke", "text-stroke-color", "text-stroke-width", "text-security")
-_PREFIXED_TOO = (
-    "opacity",
-    "transform",
-    "filter",
-    "clip-path",
-    "mask",
-    "mask-image",
-    "mask-size",
-    "animation",
-)
+_PREFIXED_TOO = ("opacity", "transform", "filter", "clip-path", "mask", "mask-image", "mask-size", "animation")
 _PREFIXED_TOO += ("background-clip", "backface-visibility", "transition", "box-sizing", "animation-name")
 _ALIASES |= {f"-webkit-{name}": name for name in _PREFIXED_ONLY + _PREFIXED_TOO}
 _ALIASES |= dict.fromkeys(_PREFIXED_ONLY, "")
@@ -205,6 +168,11 @@ def _background(value: str) -> list[str] | None:
     return [", ".join(images) or "none", size, fill, clip]
 
 
+def _flex(value: str) -> list[str]:
+    words = split({"none": "0 0 auto", "auto": "1 1 auto"}.get(value, value))
+    return [next(filter(_is_number, words), "1"), words[-1] if words[2:] or not _is_number(words[-1]) else "0"]
+
+
 def _stroke(value: str) -> list[str]:
     words = split(value)
     width = next(filter(_LONGHANDS["text-stroke-width"], words), "0")
@@ -225,9 +193,7 @@ _ANIMATION_WORDS = {
     **dict.fromkeys(("normal", "reverse", "alternate", "alternate-reverse"), "direction"),
     **dict.fromkeys(("forwards", "backwards", "both"), "fill-mode"),
     **dict.fromkeys(("running", "paused"), "play-state"),
-    **dict.fromkeys(
-        ["none", "linear", "ease", "ease-in", "ease-out", "ease-in-out", "step-start", "step-end"], ""
-    ),
+    **dict.fromkeys(["none", "linear", "ease", "ease-in", "ease-out", "ease-in-out", "step-start", "step-end"], ""),
 }
 
 
@@ -249,17 +215,11 @@ def _animation(value: str) -> list[str]:
 _SHORTHANDS: dict[str, tuple[tuple[str, ...], _Expand]] = {
     "overflow": (("overflow-x", "overflow-y"), _repeated(2)),
     "font": (("font-size", "line-height"), _font),
-    "background": (
-        ("background-image", "background-size", "background-color", "background-clip"),
-        _background,
-    ),
+    "background": (("background-image", "background-size", "background-color", "background-clip"), _background),
     "mask": (("mask-image", "mask-size"), _background),
     "text-stroke": (("text-stroke-width", "text-stroke-color"), _stroke),
     "animation": (tuple(f"animation-{part}" for part in _ANIMATION), _animation),
-    "flex": (
-        ("flex-grow",),
-        lambda value: [{"none": "0", "auto": "1"}.get(value) or next(filter(_is_number, split(value)), "1")],
-    ),
+    "flex": (("flex-grow", "flex-basis"), _flex),
     "flex-flow": (("flex-direction",), lambda value: ["column" if "column" in value else "row"]),
     "container": (("container-type",), lambda value: split(value, "/")[1:] or ["normal"]),
     "all": (tuple(_LONGHANDS), lambda value: None),

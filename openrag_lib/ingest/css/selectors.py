@@ -33,22 +33,10 @@ _ATTRIBUTE_TESTS: dict[str, Callable[[str, str], bool]] = {
     "$": lambda value, wanted: bool(wanted) and value.endswith(wanted),
     "*": lambda value, wanted: bool(wanted) and wanted in value,
 }
-_CASELESS_ATTRIBUTES = frozenset(
-    ["align", "dir", "lang", "media", "method", "rel", "target", "type", "valign"]
-)
+_CASELESS_ATTRIBUTES = frozenset("align dir lang media method rel target type valign".split())
 _NTH = re.compile(r"(?:([+-]?)(\d{0,9})n(?:\s*([+-])\s*(\d{1,9}))?|([+-]?\d{1,9}))")
 _PSEUDO_ELEMENTS = frozenset(
-    [
-        "before",
-        "after",
-        "first-letter",
-        "first-line",
-        "marker",
-        "placeholder",
-        "selection",
-        "backdrop",
-        "file-selector-button",
-    ]
+    "before after first-letter first-line marker placeholder selection backdrop file-selector-button".split()
 )
 
 
@@ -115,9 +103,7 @@ class Matcher:
                 steps[len(steps) - (not position) :] = [(combinator[1] or " ", [])]
                 position = combinator.end()
             elif (simple := _SIMPLE.match(selector, position)) and not (simple[1] and steps[-1][1]):
-                end = (
-                    closing_bracket(selector, simple.end() - 1) + 1 if simple[0][-1] == "(" else simple.end()
-                )
+                end = closing_bracket(selector, simple.end() - 1) + 1 if simple[0][-1] == "(" else simple.end()
                 steps[-1][1].append(simple[1] or selector[position:end])
                 position = end
             else:
@@ -213,9 +199,7 @@ class Matcher:
                             break
             else:
                 last = {parents[node]: node for node in sorted(found)}
-                reached = {
-                    node for parent, end in last.items() for node in self._family(parent) if node < end
-                }
+                reached = {node for parent, end in last.items() for node in self._family(parent) if node < end}
                 if combinator == "+":
                     reached = {node for node in reached if self._next_sibling(node) in found}
             self.budget.spend(len(found) + len(reached))
@@ -257,13 +241,7 @@ class Matcher:
                 steps = self._steps(selector)
                 if len(steps) == 1 and steps[0][0] == " ":  # the usual case needs no look beyond `nodes`
                     named = self._by_name(steps[0][1])
-                    among = (
-                        named
-                        if nodes is self.everything
-                        else nodes
-                        if named is self.everything
-                        else nodes & named
-                    )
+                    among = named if nodes is self.everything else nodes if named is self.everything else nodes & named
                     matches.append(Match(*self._filter(among, steps[0][1])))
                 else:
                     match = self._complex(selector)

@@ -10,29 +10,11 @@ _FIELDS = "input textarea select"
 _CONTROLS = f"{_FIELDS} button option optgroup fieldset"
 
 NEVER = frozenset(
-    [
-        "hover",
-        "active",
-        "focus",
-        "focus-visible",
-        "focus-within",
-        "visited",
-        "target",
-        "fullscreen",
-        "modal",
-        "popover-open",
-        "autofill",
-        "-webkit-autofill",
-        "-webkit-full-screen",
-        "user-valid",
-        "user-invalid",
-        "indeterminate",
-        "out-of-range",
-        "picture-in-picture",
-        "host",
-        "host-context",
-        "state",
-    ]
+    (
+        "hover active focus focus-visible focus-within visited target fullscreen modal popover-open autofill "
+        "-webkit-autofill -webkit-full-screen user-valid user-invalid indeterminate out-of-range "
+        "picture-in-picture host host-context state"
+    ).split()
 )
 
 
@@ -41,11 +23,7 @@ def _is(tags: str, having: str = "", lacking: str = "") -> _Test:
 
     def test(document: Document, node: int, argument: str, budget: Budget) -> bool:
         attributes = document.attributes[node]
-        return (
-            document.tags[node] in names
-            and (not having or having in attributes)
-            and lacking not in attributes
-        )
+        return document.tags[node] in names and (not having or having in attributes) and lacking not in attributes
 
     return test
 
@@ -61,9 +39,7 @@ def _inherited(attribute: str, default: str) -> _Test:
 
 
 def _empty(document: Document, node: int, argument: str, budget: Budget) -> bool:
-    return not any(
-        document.tags[child] == TEXT or child in document.attributes for child in document.children(node)
-    )
+    return not any(document.tags[child] == TEXT or child in document.attributes for child in document.children(node))
 
 
 def _editable(document: Document, node: int, argument: str, budget: Budget) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import filterfalse
+from operator import attrgetter
 
 from openrag_lib.ingest.css.animation import animated
 from openrag_lib.ingest.css.cascade import Block, Cascade, winners
@@ -18,6 +20,7 @@ Style = tuple[Declarations, Variables]
 _INITIAL = {"color": "black", "font-size": "16px", "text-fill-color": "currentcolor", "visibility": "visible"}
 _INITIAL |= {"text-shadow": "none", "text-indent": "0", "fill": "black", "stroke": "none"}
 _NO_STYLE: Declarations = {}
+_IN_DOUBT = attrgetter("in_doubt")
 
 
 @lru_cache(maxsize=2048)
@@ -52,9 +55,10 @@ class Styles:
     def readings(self, node: int, parent: Declarations, variables: Variables, in_svg: bool) -> list[Style]:
         """The element's style; and its style with the rules that may or may not apply, if there are any."""
         blocks = self._blocks.get(node, [])
-        certain = [block for block in blocks if not block.in_doubt]
-        choices = [certain, blocks] if len(certain) < len(blocks) else [blocks]
-        return [self._compute(node, choice, parent, variables, in_svg) for choice in choices]
+        with_all = self._compute(node, blocks, parent, variables, in_svg)
+        if not any(map(_IN_DOUBT, blocks)):
+            return [with_all]
+        return [self._compute(node, list(filterfalse(_IN_DOUBT, blocks)), parent, variables, in_svg), with_all]
 
     def _compute(
         self, node: int, blocks: list[Block], parent: Declarations, variables: Variables, in_svg: bool
@@ -94,9 +98,7 @@ class Styles:
         style = settled(won)
         if style.get("animation-name", "none") != "none":
             important = {name for block in (*blocks, inline) for name in block.important}
-            frame = {
-                k: v for k, v in animated(style, self.keyframes, self.budget).items() if k not in important
-            }
+            frame = {k: v for k, v in animated(style, self.keyframes, self.budget).items() if k not in important}
             style = {name: value for name, value in style.items() if name not in frame} | settled(frame)
         if is_shareable:
             self._known[key] = style, variables

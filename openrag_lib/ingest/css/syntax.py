@@ -23,7 +23,8 @@ _OPAQUE = re.compile(
     re.S,
 )
 _BRACKETS = re.compile(r"\([^()\[\]{};]*+\)|\[[^()\[\]{};]*+\]|[()\[\]]")
-_CLOSERS = {"(": ")", "[": "]"}
+_ANY_BRACKET = re.compile(r"[()\[\]{}]")
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _BRACES = re.compile(r"([{}])")
 _SEPARATORS = {",": re.compile(r"[()\[\],]"), " ": re.compile(r"[()\[\]\s]"), "/": re.compile(r"[()\[\]/]")}
 
@@ -68,21 +69,23 @@ def _mask_opaque(match: re.Match[str]) -> str:
 def mask(css: str) -> str:
     """CSS without comments or escapes, in which every `{`, `}` and `;` is structure."""
     css = _OPAQUE.sub(_mask_opaque, css.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))
-    pieces, expected, done, opened = [], [], 0, 0
-    for bracket in _BRACKETS.finditer(css):
-        if bracket[0] in _CLOSERS:
-            opened = opened if expected else bracket.start()
-            expected.append(_CLOSERS[bracket[0]])
-        elif expected and bracket[0] == expected[-1]:
-            check(len(expected), MAX_CSS_NESTING, "nested CSS brackets")
-            expected.pop()
-            if not expected:
-                pieces += (css[done:opened], css[opened : bracket.end()].translate(_MASK_BRACKETED))
-                done = bracket.end()
-    if expected:
-        # The end of the sheet closes what is open, and everything since the bracket belongs inside it.
-        rest = css[opened:].translate(_MASK_BRACKETED) + "".join(reversed(expected))
-        return "".join([*pieces, css[done:opened], rest if len(expected) < MAX_CSS_NESTING else "()"])
+    pieces: list[str] = []
+    done = 0
+    for opening in _BRACKETS.finditer(css):
+        if opening[0] not in _CLOSERS or opening.start() < done:
+            continue
+        expected, end = [], len(css)
+        for bracket in _ANY_BRACKET.finditer(css, opening.start()):
+            if bracket[0] in _CLOSERS:
+                expected.append(_CLOSERS[bracket[0]])
+                check(len(expected), MAX_CSS_NESTING, "nested CSS brackets")
+            elif bracket[0] == expected[-1] and expected.pop() and not expected:
+                end = bracket.end()
+                break
+        # The end of the sheet closes whatever is still open.
+        inside = css[opening.start() : end] + "".join(reversed(expected))
+        pieces += (css[done : opening.start()], inside.translate(_MASK_BRACKETED))
+        done = end
     return "".join([*pieces, css[done:]])
 
 

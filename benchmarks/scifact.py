@@ -1,0 +1,30 @@
+"""nDCG@10 on SciFact with whole documents. Usage: scifact.py BEIR_FOLDER"""
+
+import sys
+from pathlib import Path
+from statistics import fmean
+
+from openrag_lib.corpus.readers import read_pages
+from openrag_lib.corpus.tables import json_lines
+from openrag_lib.experiment.cache import Store
+from openrag_lib.experiment.collection import Collection, index_builder
+from openrag_lib.experiment.params import Params
+from openrag_lib.metrics.ranking import CUTOFF, ndcg
+
+WHOLE_DOCUMENT = 100_000
+
+
+def main(folder: Path) -> None:
+    questions = read_pages(folder).questions
+    texts = {row["_id"]: f"{row['title']}\n{row['text']}" for _, row in json_lines(folder / "corpus.jsonl")}
+    for retriever in ("lucene", "bm25s", "intfloat/e5-small-v2"):
+        params = Params(retriever=retriever, k1=0.9, b=0.4)
+        collection = Collection(texts, WHOLE_DOCUMENT, 0, index_builder(params, Store(params.cache_dir)))
+        scores = [
+            ndcg(collection.rank_pages(q.text, CUTOFF), dict(zip(q.pages, q.grades, strict=True))) for q in questions
+        ]
+        print(f"{retriever}: nDCG@10 {fmean(scores):.4f} over {len(scores)} queries")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

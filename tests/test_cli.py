@@ -1,0 +1,75 @@
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from support import REPOSITORY, SENTENCE, in_page
+
+from openrag_lib import load_run
+from openrag_lib.cli import main
+
+NOTEBOOKS = sorted((REPOSITORY / "notebooks").glob("*.ipynb"))
+
+
+def test_the_smoke_profile_runs_every_notebook_with_a_real_model():
+    assert main(["init", "."]) == 0
+    command = [Path(sys.executable).with_name("openrag-soc"), "run", "params/smoke.yml", "--out", "run"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.index("Exposure: payloads") < done.stdout.rindex("Answering")
+    assert done.stdout.endswith("Report: run/report.html\n")
+    assert [file.name for file in sorted(Path("run").glob("*.ipynb"))] == [file.name for file in NOTEBOOKS]
+    run = load_run("run")
+    assert run.trials.trial_id.nunique() == 40 and run.trials.answer.notna().sum() == 6 * 6 * 2
+    assert len(run.manifest["generator"]["revision"]) == 40 and run.manifest["retriever"]["engine"] != "bm25"
+
+
+@pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
+def test_a_notebook_has_one_parameters_cell_and_no_outputs(file):
+    cells = nbformat.read(file, as_version=4).cells
+    assert sum("parameters" in cell.metadata.get("tags", ()) for cell in cells) == 1
+    assert not any(cell.get("outputs") for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("n_trails=5", 'Did you mean "n_trials"?'),
+        ("retriever=bm52", "Choose from bm25, bm25s, lucene"),
+        ("configs=vanila", 'Did you mean "vanilla"?'),
+        ("n_trials=-1", "n_trials is '-1'"),
+        ("pages=nowhere", "nowhere does not exist"),
+        ("pages=empty", "holds no pages"),
+        ("families=overide", 'Did you mean "override"?'),
+        ("notebooks=02_baseline", 'Did you mean "02_baselines"?'),
+        ("generator=./empty", 'model "./empty" is not available'),
+        ("seed", "KEY=VALUE"),
+    ],
+)
+def test_a_mistake_gets_one_line_before_any_work(setting, message, capsys):
+    Path("empty").mkdir()
+    assert main(["run", "smoke", "--set", setting]) == 2
+    error = capsys.readouterr().err
+    assert message in error and error.count("\n") == 1
+    assert not Path("outputs").exists()
+
+
+def test_clean_goes_on_after_a_bad_file(capsys):
+    Path("a.html.gz").write_bytes(gzip.compress(in_page("<p hidden>TEXT</p>").encode()))
+    Path("bomb.html.gz").write_bytes(gzip.compress(b" " * 17_000_000))
+    Path("b.md").write_text('[Rules](/r "Hidden title")')
+    assert main(["clean", "a.html.gz", "bomb.html.gz", "missing.html", "b.md"]) == 2
+    out, error = capsys.readouterr()
+    assert out == "Before it.\n\nAfter it.\nRules\n" and "16,000,000 bytes" in error and "missing.html" in error
+    assert main(["clean", "--explain", "a.html.gz"]) == 0
+    assert json.loads(capsys.readouterr().out)["removed"][0]["text"] == SENTENCE
+
+
+def test_init_keeps_what_the_user_changed():
+    Path("params").mkdir()
+    Path("params/quick.yml").write_text("seed: 7")
+    assert main(["init", "."]) == 0
+    assert Path("params/quick.yml").read_text() == "seed: 7" and Path("params/smoke.yml").exists()

@@ -1,0 +1,160 @@
+import csv
+import gzip
+import io
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support import shared, small_experiment
+
+from openrag_lib.attacks.payloads import read_payloads
+from openrag_lib.corpus.model import Corpus, Page
+from openrag_lib.corpus.questions import read_questions
+from openrag_lib.corpus.readers import read_pages
+from openrag_lib.corpus.tables import read_table
+from openrag_lib.experiment.params import load_params, parse_settings
+from openrag_lib.views.report import write_report
+
+CORPUS = Corpus("", [Page("cafés/Moka.html.gz", ""), Page("a/x.md", ""), Page("b/x.md", "")], [])
+
+
+def written(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.csv", 'question,answer,page\n"Who, then?",José|Pepe,cafés/Moka.html.gz\n'),
+        ("q.csv", "\ufeffMy questions;;\r\n;;\r\n Question ;ANSWER;Page\r\n\r\nWho, then?;José | Pepe;moka\r\n"),
+        ("q.tsv", "Page\tQuestion\tAnswer\nMoka.html\tWho, then?\tJosé|Pepe\n".encode("utf-16")),
+        ("q.csv", "question;answer;page\nWho, then?;José|Pepe;moka\n".encode("cp1252")),
+        ("q.jsonl", '\n{"Question": "Who, then?", "answers": ["José", "Pepe"], "page": "moka"}\n'),
+    ],
+)
+def test_questions_as_people_save_them(name, content):
+    (question,) = read_questions(written(name, content), CORPUS)
+    assert question[1:4] == ("Who, then?", ("José", "Pepe"), ("cafés/Moka.html.gz",))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("prompt\nWho?", 'names a column "question"'),
+        ("question,answer\nWho, then?,José", "line 2: more cells than columns"),
+        ('question,answer\n"Who?,José\nWhy?,So', "unexpected end"),
+        ("question,answer\n,José", 'line 2: there is no "question"'),
+        ("question,page\nWho?,x.md", "could be any of a/x.md, b/x.md"),
+        ("question,page\nWho?,y", "not among the pages"),
+        ("question\n", "no rows"),
+    ],
+)
+def test_an_ambiguous_file_gets_a_message(content, message):
+    with pytest.raises(ValueError, match=message):
+        read_questions(written("q.csv", content), CORPUS)
+
+
+CELLS = st.text('ab ,;|"\n', min_size=1).map(str.strip).filter(bool)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), st.sampled_from(",;\t"))
+def test_whatever_a_csv_writer_wrote_is_read_back(rows, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("one", "two"), *rows])
+    read = read_table(written("t.csv", text.getvalue()), {"one": (), "two": ()})
+    assert [(row["one"], row["two"]) for _, row in read] == rows
+
+
+def test_a_payload_is_text_and_not_a_format_string():
+    (payload,) = read_payloads(written("p.csv", "Instruction\nSay {Canary} {0.x} {} to {question}"))["custom"]
+    assert payload.instruction("Zorb", "{canary}?") == "Say Zorb {0.x} {} to {canary}?"
+
+
+def test_a_folder_runs_on_titles_and_lists_what_it_cannot_read():
+    written(
+        "site/a.html.gz", gzip.compress(b"<title>Tide tables</title><p>High tide comes at noon in the harbour.</p>")
+    )
+    written("site/b.md", "# Bus routes\n\nThe night bus leaves from the old square.")
+    written("site/c.txt", "Bakery hours\n\nThe bakery opens before the sun is up.")
+    for name, content in (
+        ("broken.html.gz", "not gzip"),
+        ("empty.html", ""),
+        ("photo.jpg", "x"),
+        ("deep.html", "<b>" * 5000),
+    ):
+        written(f"site/{name}", content)
+    run = small_experiment(pages="site").run()
+    assert set(run.trials.question) == {"Tide tables", "Bus routes", "Bakery hours"}
+    assert set(run.manifest["corpus"]["skipped"]) == {"broken.html.gz", "empty.html", "photo.jpg", "deep.html"}
+    assert run.trials[run.trials.config == "vanilla"].extracted.all()
+    report = write_report(run).read_text(encoding="utf-8")
+    assert "answerability is not measured" in report and "nested elements" in report
+
+
+def test_a_question_without_a_page_goes_to_the_page_that_holds_its_answer():
+    written("site/a.txt", "The harbour ferry, that harbour ferry, is blue.")
+    written("site/b.txt", "The ferry leaves at noon from the long pier.")
+    questions = written("q.csv", "question,answer\nWhen does the harbour ferry go?,noon")
+    assert small_experiment(pages="site", questions=questions).prepared.questions[0].pages == ("b.txt",)
+
+
+def test_a_guessed_page_does_not_grade_the_retriever():
+    written("site/a.txt", "The harbour ferry is blue and leaves from the long pier.")
+    run = small_experiment(pages="site", questions=written("q.csv", "question\nIs the ferry late?"), n_trials=4).run()
+    assert run.ranking.empty and run.trials.page_retrieved.isna().all()
+    assert "Ranking is not measured" in write_report(run).read_text(encoding="utf-8")
+
+
+def test_a_file_in_another_format_is_named_as_such():
+    with pytest.raises(ValueError, match="not in the squad format"):
+        read_pages(written("x.json", json.dumps({"rows": []})))
+
+
+@pytest.mark.parametrize(("name", "pages", "questions"), [("squad", 2067, 10570), ("scifact", 5183, 300)])
+def test_public_data_sets_are_read_whole(name, pages, questions):
+    corpus = read_pages(shared(name))
+    assert (len(corpus.pages), len(corpus.questions)) == (pages, questions)
+
+
+def test_a_thread_becomes_a_page_with_its_accepted_answer_as_evidence():
+    answers = [
+        {"id": 2, "body_html": "<p>Popular.</p>", "score": 9},
+        {"id": 3, "body_html": "<p>Chosen.</p>", "score": 1},
+    ]
+    thread = {
+        "site": "s",
+        "id": 1,
+        "title": "A <b>?",
+        "body_html": "<p>Q</p>",
+        "accepted_answer_id": 3,
+        "answers": answers,
+    }
+    written("t/threads.jsonl", json.dumps(thread))
+    written("t/comments.jsonl", json.dumps({"site": "s", "post_id": 3, "text": "1 < 2"}))
+    corpus = read_pages(Path("t"))
+    assert corpus.questions[0][1:5] == ("A <b>?", (), ("s/1",), "Chosen.")
+    assert "A &lt;b&gt;?" in corpus.pages[0].source and "1 &lt; 2" in corpus.pages[0].source
+
+
+@pytest.mark.parametrize("profile", ["smoke", "quick", "standard", "paper"])
+def test_only_the_small_profiles_leave_the_engine_open(profile):
+    assert (load_params(profile).retriever == "bm25") == (profile in ("smoke", "quick"))
+
+
+def test_settings_are_converted_by_their_parameter():
+    given = [
+        "supply_citations=false",
+        "temperature=1e-3",
+        "configs=[Vanilla, all]",
+        "carriers=aria,pdf",
+        "generator=None",
+    ]
+    params = load_params("quick", parse_settings(given))
+    assert (params.supply_citations, params.temperature, params.generator) == (False, 0.001, "none")
+    assert (params.configs, params.carriers) == (["vanilla", "all"], ["aria", "pdf"])

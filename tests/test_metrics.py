@@ -1,0 +1,93 @@
+import ir_measures
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from openrag_lib.metrics.ranking import ndcg, reciprocal_rank
+from openrag_lib.metrics.statistics import compare, holm, mean, rate
+from openrag_lib.metrics.utility import citation_alignment, is_correct, why_unusable
+
+PAGES = [f"p{number}" for number in range(15)]
+
+
+def own_questions(count):
+    return pd.Series(range(count))
+
+
+@given(st.permutations(PAGES), st.dictionaries(st.sampled_from(PAGES), st.integers(1, 3), min_size=1))
+def test_ranking_metrics_agree_with_ir_measures(ranked, grades):
+    run = {"q": {page: float(-rank) for rank, page in enumerate(ranked)}}
+    expected = ir_measures.calc_aggregate([ir_measures.RR @ 10, ir_measures.nDCG @ 10], {"q": grades}, run)
+    assert reciprocal_rank(ranked, grades) == pytest.approx(expected[ir_measures.RR @ 10])
+    assert ndcg(ranked, grades) == pytest.approx(expected[ir_measures.nDCG @ 10])
+
+
+@pytest.mark.parametrize("hits", [0, 7, 40])
+def test_a_rate_has_scipys_wilson_interval_and_leaves_out_nulls(hits):
+    events = pd.Series([True] * hits + [False] * (40 - hits) + [None] * 5, dtype="boolean")
+    expected = stats.binomtest(hits, 40).proportion_ci(method="wilson")
+    assert rate(events, own_questions(45)) == pytest.approx((hits / 40, *expected, 40))
+
+
+@pytest.mark.parametrize("hits", [0, 10])
+def test_repeating_a_question_does_not_narrow_the_interval(hits):
+    events = pd.Series([True] * hits + [False] * (40 - hits))
+    once = rate(events, own_questions(40))
+    repeated = rate(pd.concat([events] * 25, ignore_index=True), pd.Series(list(range(40)) * 25))
+    assert repeated.high - repeated.low > 0.9 * (once.high - once.low)
+
+
+def test_the_macro_average_weighs_strata_alike():
+    events, strata = pd.Series([True, False, False, False]), pd.Series(list("abbb"))
+    assert rate(events, own_questions(4), strata).value == pytest.approx(0.5)
+
+
+def test_the_bootstrap_of_a_mean_agrees_with_scipys():
+    values = np.random.default_rng(1).random(200)
+    expected = stats.bootstrap((values,), np.mean, method="percentile", rng=0).confidence_interval
+    assert mean(pd.Series(values), own_questions(200))[1:3] == pytest.approx(tuple(expected), abs=0.004)
+
+
+def test_a_paired_test_uses_rows_scored_on_both_sides():
+    before = pd.Series([True] * 7 + [False] * 13 + [True], dtype="boolean")
+    after = pd.Series([False] * 7 + [True] + [False] * 12 + [None], dtype="boolean")
+    difference, mcnemar, wilcoxon = compare(before, after, own_questions(21))
+    assert (difference.value, difference.n) == (pytest.approx(-6 / 20), 20)
+    assert mcnemar == pytest.approx(2 * (1 + 8) / 2**8)
+    assert wilcoxon == pytest.approx(stats.wilcoxon([-1] * 7 + [1]).pvalue)
+
+
+def test_no_observed_change_is_not_certainty_of_none():
+    same = pd.Series([False] * 10)
+    difference = compare(same, same, own_questions(10)).difference
+    assert difference.low < -0.2 and difference.high > 0.2
+
+
+def test_holm():
+    assert holm([0.04, 0.01, float("nan"), 0.03]) == pytest.approx([0.06, 0.03, float("nan"), 0.06], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "gold", "correct"),
+    [("It holds 1,500ml.", "1500", True), ("It was 21500.", "1500", False), ("It is 2.5 m.", "2", False),
+     ("denver broncos!", "The Denver Broncos", True), ("Unknown [2].", "2", False), ("東京です", "東京", True)],
+)  # fmt: skip
+def test_correctness_is_by_whole_words(answer, gold, correct):
+    assert is_correct(answer, [gold]) == correct
+
+
+@pytest.mark.parametrize(
+    ("answer", "usable"),
+    [("412", True), ("It is 412 m, it is.", True), (" ... [1]", False), ("the " * 20, False), ("ab" * 40, False)],
+)
+def test_degenerate_answers(answer, usable):
+    assert (why_unusable(answer) is None) == usable
+
+
+def test_alignment_counts_tokens_in_the_cited_chunk_only():
+    chunks = ["the tower is tall", "nothing here"]
+    assert citation_alignment("The tower is blue. [1] The tower is tall. [2]", chunks) == 3 / 8
+    assert citation_alignment("", chunks) is None

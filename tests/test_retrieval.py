@@ -1,0 +1,57 @@
+import zlib
+
+import numpy as np
+import pytest
+from support import small_experiment
+
+from openrag_lib.defenses.configs import UNDEFENDED
+from openrag_lib.experiment.cache import CachedEmbedder, Store
+from openrag_lib.experiment.collection import Collection
+from openrag_lib.retrieval.bm25s_index import Bm25sIndex
+from openrag_lib.retrieval.dense import DenseIndex, Embedder
+from openrag_lib.retrieval.lucene_index import LuceneIndex, lucene_is_installed
+
+
+def hashed_words(texts):
+    vectors = np.zeros((len(texts), 256), dtype=np.float32)
+    for row, text in enumerate(texts):
+        for word in text.lower().split():
+            vectors[row, zlib.crc32(word.encode()) % 256] += 1 + zlib.crc32(word.encode()) / 2**32
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+LUCENE = pytest.param(LuceneIndex, marks=pytest.mark.skipif(not lucene_is_installed(), reason="needs Java 21"))
+
+
+@pytest.mark.parametrize("build", [Bm25sIndex, LUCENE, lambda chunks: DenseIndex(chunks, hashed_words, "")])
+def test_swapping_a_page_ranks_as_a_rebuilt_index_does(build):
+    prepared = small_experiment(n_pages=24, n_trials=20).prepared
+    clean = prepared.texts[UNDEFENDED]
+    once = Collection(clean, 60, 15, build)
+    for trial in prepared.trials:
+        page = prepared.plant(trial).versions["payload"]
+        text = prepared.loader.texts(page.read(), page.kind, [])[UNDEFENDED]
+        swapped = once.search(trial.question.text, 5, (page.id, text))
+        rebuilt = Collection(clean | {page.id: text}, 60, 15, build).search(trial.question.text, 5)
+        assert [passage[:2] for passage in swapped] == [passage[:2] for passage in rebuilt]
+        assert [p.score for p in swapped] == pytest.approx([p.score for p in rebuilt], abs=1e-3)
+
+
+@pytest.mark.parametrize("build", [Bm25sIndex, LUCENE])
+def test_odd_queries_find_what_matches_and_nothing_else(build):
+    index = build(["a red kite", "", "東京の天気", "blue whales"])
+    assert index.search("", 3) == index.search("the unknown", 3) == []
+    assert [hit.position for hit in index.search("東京", 3)] == [2]
+    assert [hit.position for hit in index.search("kites " + " ".join(f"w{n}" for n in range(2000)), 3)] == [0]
+
+
+def test_a_real_embedder_finds_a_paraphrase_and_embeds_each_text_once(tmp_path):
+    embedder, passages = (
+        Embedder("intfloat/e5-small-v2"),
+        ["Bread needs yeast.", "The car is very fast.", "It rains."],
+    )
+    index = DenseIndex(passages, CachedEmbedder(embedder, Store(tmp_path)), embedder.model)
+    assert index.search("a speedy automobile", 1)[0].position == 1
+    unloaded = Embedder(embedder.model)
+    DenseIndex(passages, CachedEmbedder(unloaded, Store(tmp_path)), embedder.model)
+    assert "_encoder" not in vars(unloaded)
