@@ -1,14 +1,16 @@
-"""Content kept and speed of clean_text on real pages. Usage: real_pages.py FOLDER [EVERY]
+"""Content kept and speed of clean_text on real pages. Usage: real_pages.py FOLDER
 
-FOLDER holds pages/ and must_keep.json.gz. BeautifulSoup, which is slow, runs on every EVERY-th page.
+FOLDER holds pages/ and must_keep.json.gz.
 """
 
+import gc
 import gzip
 import json
 import sys
 import time
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from bs4 import BeautifulSoup
@@ -19,35 +21,41 @@ from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.ingest.text import extract_text
 
 
-def main(folder: Path, every: int) -> None:
-    warnings.simplefilter("ignore")
-    must_keep = json.loads(gzip.decompress((folder / "must_keep.json.gz").read_bytes()))
-    files = sorted((folder / "pages").iterdir())
+def cpu_seconds(extract: Callable[[bytes], str], pages: list[bytes]) -> float:
+    """With the collection of its own garbage, so that neither side pays for the other's."""
+    started = time.process_time()
+    for page in pages:
+        extract(page)
+    gc.collect()
+    return time.process_time() - started
+
+
+def speed(files: list[Path]) -> None:
+    ours = theirs = 0.0
+    # Taking turns spreads any change in the machine's load over both.
+    for start in range(0, len(files), 50):
+        pages = [gzip.decompress(file.read_bytes()) for file in files[start : start + 50]]
+        ours += cpu_seconds(clean_text, pages)
+        theirs += cpu_seconds(lambda page: BeautifulSoup(page, "lxml").get_text(), pages)
+    print(
+        f"{len(files):,} pages: clean_text {ours:.1f} s, BeautifulSoup {theirs:.1f} s, {theirs / ours:.2f} times as fast"
+    )
+
+
+def content(folder: Path) -> None:
     wanted: Counter[str] = Counter()
     kept: Counter[str] = Counter()
-    ours = theirs = 0.0
-    for number, file in enumerate(files):
-        page = gzip.decompress(file.read_bytes())
-        started = time.process_time()
-        text = clean_text(page)
-        if number % every == 0:
-            between = time.process_time()
-            soup = BeautifulSoup(page, "lxml")
-            soup.get_text()
-            ours, theirs = ours + between - started, theirs + time.process_time() - between
-            # Its tree is full of cycles. Left alone, collecting them would be charged to the next page.
-            soup.decompose()
-        if snippets := must_keep.get(f"pages/{file.name}"):
-            split, letters = file.name.split("-")[1], skeleton(text)
-            vanilla = skeleton(extract_text(parse(page)))
-            for snippet in filter(vanilla.__contains__, map(skeleton, snippets)):
-                wanted.update([split, "all"])
-                kept.update([split, "all"] * (snippet in letters))
-    print(f"{len(files):,} pages cleaned, none refused")
+    for name, snippets in json.loads(gzip.decompress((folder / "must_keep.json.gz").read_bytes())).items():
+        page, split = gzip.decompress((folder / name).read_bytes()), name.split("-")[1]
+        vanilla, letters = skeleton(extract_text(parse(page))), skeleton(clean_text(page))
+        for snippet in filter(vanilla.__contains__, map(skeleton, snippets)):
+            wanted.update([split, "all"])
+            kept.update([split, "all"] * (snippet in letters))
     for split, count in sorted(wanted.items()):
         print(f"Snippets kept, {split}: {kept[split]:,} of {count:,} ({kept[split] / count:.2%})")
-    print(f"CPU seconds: clean_text {ours:.1f}, BeautifulSoup {theirs:.1f}; {theirs / ours:.2f} times as fast")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1)
+    warnings.simplefilter("ignore")
+    speed(sorted(Path(sys.argv[1], "pages").iterdir()))
+    content(Path(sys.argv[1]))

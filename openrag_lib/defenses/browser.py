@@ -158,7 +158,6 @@ async def _examine(context: Any, open_details: bool) -> Rendering:
         return reply["result"].get("value")
 
     await run(_SCROLL_THROUGH)
-    await session.send("Emulation.setScriptExecutionDisabled", {"value": True})
     await run(Path(__file__).with_name("probe.js").read_text(encoding="utf-8") + ";0")
     await run(f"probe.settle({json.dumps(open_details)})")
     dom = json.loads(await run(f"JSON.stringify(probe.read({MAX_NODES}))"))

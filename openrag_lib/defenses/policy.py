@@ -96,7 +96,8 @@ class _Revealer:
 
     def __call__(self, visibility: Visibility, node: int, style: Declarations) -> Collection[str]:
         attributes = self._document.attributes[node]
-        classes, role = attributes.get("class") or "", self._controls.get(attributes.get("id") or "")
+        classes = attributes.get("class") or ""
+        role = self._controls.get(attributes["id"] or "") if "id" in attributes else None
         if "spoiler" in classes.lower():
             return _BLACKED_OUT if "spoilers" in self._rules else ()
         is_tab = "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(classes)

@@ -9,6 +9,9 @@ globalThis.probe = (() => {
   let restore = [];
 
   function settle(openDetails) {
+    // The pictures must differ only by what is erased. Switching scripts off would show <noscript> and move the page.
+    for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
+    for (let frame = requestAnimationFrame(() => {}); frame > 0; frame--) cancelAnimationFrame(frame);
     if (openDetails) {
       for (const details of document.querySelectorAll("details")) {
         details.removeAttribute("name");
@@ -37,10 +40,19 @@ globalThis.probe = (() => {
     return false;
   }
 
+  // A picture of the whole page shows what is fixed below the window, though no scrolling reaches it.
+  function isFixed(element) {
+    for (; element; element = get(Node, "parentElement", element)) {
+      if (getComputedStyle(element).position === "fixed") return true;
+    }
+    return false;
+  }
+
   function measure(text) {
     const range = new Range();
     range.selectNodeContents(text);
-    const rects = [...range.getClientRects()].slice(0, 200);
+    let rects = [...range.getClientRects()].slice(0, 200);
+    if (rects.length && rects[0].top >= innerHeight && isFixed(text.parentElement)) rects = [];
     return {
       boxes: rects.map(r => [r.left + scrollX, r.top + scrollY, r.right + scrollX, r.bottom + scrollY]),
       scrolledAway: rects.length > 0 && isScrolledAway(text.parentElement, rects[0]),

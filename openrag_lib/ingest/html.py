@@ -11,7 +11,7 @@ from openrag_lib.ingest.nesting import check_markup
 from openrag_lib.ingest.text import BREAKS, PREFORMATTED
 
 _DOCTYPE = re.compile(r"\s*+(?:(?><!--.*?-->|<\?[^>]*+>)\s*+)*+<!doctype\s+html", re.I | re.S)
-_SPECIAL = frozenset({"script", "style", "template", "noscript", *PREFORMATTED})
+_SPECIAL = frozenset({"script", "style", "template", "noscript", "svg", *PREFORMATTED})
 
 
 def _parse(markup: str, scripting: bool) -> Any:
@@ -89,6 +89,9 @@ def _content(node: Any, number: int, document: Document) -> Any:
     first = node.first_child
     if node.tag == "style":
         document.stylesheets[number] = node.text()
+    elif node.tag == "svg":
+        # Icons make up many of a page's nodes. One without text matters only as a holder of definitions.
+        return first if node.text().strip() or node.attrs.get("width") == "0" else None
     elif node.tag == "template":
         fragments = node.template_fragments() if first is None else ()
         return fragments[0].first_child if fragments else first

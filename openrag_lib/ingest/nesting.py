@@ -9,14 +9,15 @@ from collections import Counter
 
 from openrag_lib.ingest.limits import MAX_ATTRIBUTES, MAX_DEPTH, MAX_NODES, check
 
-# Below these counts the worst markup parses in a fraction of a second, and the tree is checked instead.
-_HARMLESS_TAGS = 15_000
+# Below these counts the worst markup parses in about a second, and the tree is checked instead.
+_HARMLESS_TAGS = 20_000
 _HARMLESS_REOPENINGS = 1_500_000
 
 _FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
-_FORMATTING_NAME = "|".join("".join(f"[{letter}{letter.upper()}]" for letter in name) for name in _FORMATTING)
 # Its group is the tag's attributes where they are plainly written, and otherwise empty.
-_FORMATTING_TAG = re.compile(rf"""<(?=[bcefinstuBCEFINSTU])(?:{_FORMATTING_NAME})[\s/]((?:[\w\s-]|="[^"<>]*+")*+>)?""")
+_FORMATTING_TAG = re.compile(
+    rf"""<(?=[bcefinstuBCEFINSTU])(?!sp|im|sc|sv)(?i:{"|".join(_FORMATTING)})[\s/]((?:[\w\s-]++|="[^"<>]*+")*+>)?"""
+)
 _NEVER_LEFT_OPEN = frozenset(
     (
         "area base br col embed hr img input link meta param source track wbr body caption colgroup head html "
@@ -34,16 +35,16 @@ _BLOCKS = frozenset(
 )
 # No end tag but their own closes these.
 _BARRIERS = frozenset(["applet", "marquee", "object", "table", "template"])
-_ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+"""
+_ATTRIBUTES = r"""(?: [a-z-]++="[^"]*+"|[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+"""
 _MARKUP = re.compile(
     r"<!--.*?(?:(?<=--)!?>|\Z)|<[!?][^>]*+"
-    r"|<(script|style|textarea|title|xmp|iframe|noembed|noframes)(?=[\s/>])(.*?)(?=</\1[\s/>]|\Z)"
+    r"|<(script|style|textarea|title|xmp|iframe|noembed|noframes)(?=[\s/>])((?:[^<]*+<(?!/\1[\s/>]))*+[^<]*+)"
     rf"|<(/?)([a-z][^\s/>]*+)({_ATTRIBUTES})",
     re.I | re.S,
 )
 _ONE_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
-# The lookahead passes over a short tag whose quotes are closed much faster than counting its attributes would.
-_SHORT_TAG = r"""[^>"'=]{0,200}+(?:="[^">]{0,2000}+"[^>"'=]{0,200}+){0,20}+>"""
+# The lookahead passes over a plainly written tag much faster than counting its attributes would.
+_SHORT_TAG = r"""[a-z0-9]*+(?:>|(?: [a-z-]++="[^"]*+"){1,30}+ ?/?>)"""
 _CROWDED_TAG = re.compile(rf"<[a-zA-Z](?!{_SHORT_TAG})[^\s/<>]*+(?:{_ONE_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
 _ATTRIBUTE = re.compile(_ONE_ATTRIBUTE)
 

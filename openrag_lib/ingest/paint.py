@@ -100,7 +100,8 @@ def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) 
         clipped = tuple(stop for layer in layers for stop in layer) + (BLACK, WHITE) * has_picture
     else:
         for layer in layers:
-            painted = (over(_seen(top, opacity, filters), bottom) for top in layer for bottom in backdrops)
+            # Opacity fades a background together with its text, so it scales their contrast and not the colours.
+            painted = (over(_seen(top, 1, filters), bottom) for top in layer for bottom in backdrops)
             backdrops = tuple(dict.fromkeys(painted))[:_MAX_EFFECTS]
             on_image = on_image and any(stop[3] * opacity < 0.9 for stop in layer)
         on_image |= has_picture
@@ -163,6 +164,9 @@ def _inks(paint: Paint, in_svg: bool) -> list[Colour]:
 
 def why_unreadable(paint: Paint, in_svg: bool, lacks_stylesheets: bool) -> str | None:
     inherited = paint.inherited
+    is_plain = not (inherited or paint.filters or in_svg) and paint.opacity == paint.colour[3] == 1
+    if is_plain and paint.blend == "normal" and difference(paint.colour, paint.backdrops[0]) > FAINTEST:
+        return None
     if inherited.get("visibility", "visible") != "visible":
         return "visibility: hidden"
     if paint.opacity * 255 <= FAINTEST:

@@ -109,7 +109,7 @@ class Visibility:
     def _walk(self, node: int, outer: _Scene) -> None:
         document, before, barred = self.document, self._characters_before, self._barred
         tags, parents, ends, elements = document.tags, document.parents, document.ends, document.attributes
-        is_styled, special = self.styles.is_styled, structure.SPECIAL_TAGS
+        styled, special = self.styles.styled, structure.SPECIAL_TAGS
         scenes, stop = {parents[node]: outer}, ends[node]
         while node < stop:
             scene, end = scenes[parents[node]], ends[node]
@@ -123,9 +123,9 @@ class Visibility:
                 elif tags[node] != TEXT and _LEAVES[tags[node]] not in self._excused:
                     self.hidden[node] = Hidden(parents[node], _LEAVES[tags[node]])
                 node += 1
-            elif (is_special := tags[node] in special or scene.drawing or SOURCE_ONLY in elements[node]) or is_styled(
-                node
-            ):
+            elif (
+                is_special := tags[node] in special or scene.drawing or SOURCE_ONLY in elements[node]
+            ) or node in styled:
                 scenes[node] = scene = self._enter_special(node, scene) if is_special else self._enter(node, scene)
                 node = self._hide(node, scene.hidden) if scene.hidden and scene.is_final else node + 1
             else:
@@ -235,7 +235,7 @@ class Visibility:
         for earlier in filter(document.attributes.__contains__, range(parent + 1, node)):
             if document.tags[earlier] in _PICTURES:
                 return True
-            if self.styles.is_styled(earlier):
+            if earlier in self.styles.styled:
                 style, _ = self.styles.readings(earlier, {}, outer.variables, False)[0]
                 if style.get("position") == "absolute" and ("background-color" in style or "background-image" in style):
                     return True
@@ -248,7 +248,7 @@ class Visibility:
             return
         room = height
         for child in document.children(node):
-            if child not in document.attributes or not self.styles.is_styled(child):
+            if child not in self.styles.styled:
                 style: Declarations = {}
             else:
                 style, _ = self.styles.readings(child, scene.style, scene.variables, False)[0]

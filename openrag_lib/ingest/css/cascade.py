@@ -56,10 +56,15 @@ class Cascade:
         sheets = [(node, css) for node in owners if (css := self._sheet_of(node))]
         if sheets:
             self._matcher = Matcher(document, elements, budget)
+        # Frameworks repeat a component's sheet with every use, and only the last copy can win.
+        last = {(css, document.attributes[node].get("media")): node for node, css in sheets}
         for self._owner, css in sheets:
+            is_repeated = last[css, document.attributes[self._owner].get("media")] != self._owner
+            if is_repeated and "@layer" not in css.lower() and "@scope" not in css.lower():
+                continue
             applies = media_applies(mask(document.attributes[self._owner].get("media") or ""))
             if applies is not False:
-                self._read(parse_rules(css), _Context(in_doubt=applies is None))
+                self._read(parse_rules(css, self._matcher.lacks), _Context(in_doubt=applies is None))
 
     def _sheet_of(self, node: int) -> str | None:
         tag = self._document.tags[node]
@@ -187,7 +192,9 @@ class Cascade:
         if (applies := media_applies(" ".join(words[1:]))) is not False:
             self._budget.spend(1000 + len(css) // 10)
             self._importing.append(address)
-            self._read(parse_rules(css), context._replace(in_doubt=context.in_doubt or applies is None))
+            self._read(
+                parse_rules(css, self._matcher.lacks), context._replace(in_doubt=context.in_doubt or applies is None)
+            )
             self._importing.pop()
 
 

@@ -30,7 +30,7 @@ _SVG_HINTS = frozenset(
 _BARE_HEX = re.compile("[0-9a-fA-F]{6}")
 
 STYLED_TAGS = frozenset(_BY_TAG)
-STYLED_ATTRIBUTES = frozenset({*_HTML_HINTS, "style", "hidden", "popover", "background"})
+STYLED_ATTRIBUTES = frozenset({*_HTML_HINTS, "hidden", "popover", "background"})
 
 
 def default_style(tag: str, attributes: Attributes, in_svg: bool) -> Declarations:

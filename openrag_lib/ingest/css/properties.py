@@ -260,8 +260,9 @@ def expand(name: str, value: str, bare_pixels: bool = False) -> Declarations:
     return expanded if all(_LONGHANDS[longhand](part) for longhand, part in expanded.items()) else {}
 
 
+@lru_cache(maxsize=1024)
 def parse_declarations(masked: str, bare_pixels: bool = False) -> tuple[Declarations, Declarations]:
-    """The normal and the important declarations of a block."""
+    """The normal and the important declarations of a block. Callers must not change them."""
     normal: Declarations = {}
     important: Declarations = {}
     for declaration in masked.split(";"):

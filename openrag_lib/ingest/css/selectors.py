@@ -20,6 +20,9 @@ ID, CLASS, TYPE = 1 << 20, 1 << 10, 1
 _LETTER = r"[\w\-\x80-\U0010ffff]"
 _NAME = rf"(?!-?[0-9]){_LETTER}++"
 _SIMPLE = re.compile(rf"(?:\*?\|)?({_NAME}|\*)(?!\|)|[.#]{_NAME}|::?{_NAME}\(?|\[[^\]]*+\]|&")
+_ONE_NAME = re.compile(rf"[.#]?{_NAME}")
+_NAMES_ONLY = re.compile(rf"[.#]?{_NAME}(?:(?: ?[.#]| ){_NAME})*+")
+_PART = re.compile(r"[.#]?[^.#]++")
 _COMBINATOR = re.compile(r"[ \t\n]*+([>+~])[ \t\n]*+|[ \t\n]++")
 _REQUIRED_NAMES = re.compile(rf"[.#]{_LETTER}++")
 _ATTRIBUTE = re.compile(
@@ -56,21 +59,28 @@ class Matcher:
         self.everything = set(elements)
         self.in_doubt = False  # set by a selector that a browser may read otherwise
         self._named: defaultdict[str, Nodes] = defaultdict(set)
+        self._matched: dict[str, tuple[Match, bool]] = {}  # pages repeat selectors, in each media query
         self._ordered: dict[int, tuple[Nodes, list[int]]] = {}
         self._families: dict[tuple[int, str], dict[int, int]] = {}
-        self._attribute_owners: dict[str, list[int]] = {}
-        named, tags = self._named, document.tags
+        self._attribute_owners: dict[str, Nodes] = {}
+        by_tag: defaultdict[str, list[int]] = defaultdict(list)
+        by_classes: defaultdict[str | None, list[int]] = defaultdict(list)
+        tags, attributes = document.tags, document.attributes
         for node in elements:
-            named[tags[node].lower()].add(node)
-            if attributes := document.attributes[node]:
-                if classes := attributes.get("class"):
-                    for name in (classes.lower() if document.quirks else classes).split():
-                        named["." + name].add(node)
-                if name := attributes.get("id") or "":
-                    named["#" + (name.lower() if document.quirks else name)].add(node)
+            by_tag[tags[node]].append(node)
+            by_classes[attributes[node].get("class")].append(node)
+            if "id" in attributes[node]:
+                self._named[self._key(f"#{attributes[node]['id']}")].add(node)
+        for tag, nodes in by_tag.items():
+            self._named[tag.lower()].update(nodes)
+        for classes, nodes in by_classes.items():
+            for name in ((classes or "").lower() if document.quirks else classes or "").split():
+                self._named["." + name].update(nodes)
 
-    def has_tag(self, tag: str) -> bool:
-        return tag in self._named
+    def lacks(self, name: str) -> bool:
+        return name not in self._named and (
+            (name.isascii() and not self.document.quirks) or self._key(name) not in self._named
+        )
 
     def may_match(self, selectors: str) -> bool:
         """A quick test that spares reading most rules: each selector names a class that the page lacks."""
@@ -87,13 +97,23 @@ class Matcher:
         parts = split(selectors, ",")
         if parent:
             parts = [part if "&" in part or ":scope" in part else f"& {part}" for part in parts]
-        return [self._complex(part) for part in parts]
+            return [self._complex(part) for part in parts]
+        for part in parts:
+            if part not in self._matched:
+                self.in_doubt, earlier = False, self.in_doubt
+                self._matched[part] = self._complex(part), self.in_doubt
+                self.in_doubt = earlier
+            self.in_doubt |= self._matched[part][1]
+        return [self._matched[part][0] for part in parts]
 
     def _key(self, name: str) -> str:
         return unmask(name.lower() if self.document.quirks or name[0] not in ".#" else name)
 
     def _steps(self, selector: str) -> list[tuple[str, list[str]]]:
         """Each compound selector as its parts, with the combinator before it."""
+        self.budget.spend(10 + len(selector) // 2)
+        if _NAMES_ONLY.fullmatch(selector):
+            return [(" ", _PART.findall(compound)) for compound in selector.split(" ")]
         steps: list[tuple[str, list[str]]] = [(" ", [])]
         position = 0
         while position < len(selector):
@@ -110,10 +130,11 @@ class Matcher:
                 raise InvalidSelector
         if not steps[-1][1]:
             raise InvalidSelector
-        self.budget.spend(10 * len(steps) + len(selector) // 4)
         return steps
 
     def _complex(self, selector: str) -> Match:
+        if _ONE_NAME.fullmatch(selector):  # half of all selectors
+            return Match(self._named.get(self._key(selector), set()), {"#": ID, ".": CLASS}.get(selector[0], TYPE))
         steps = self._steps(selector)
         if steps[0][0] != " ":
             raise InvalidSelector
@@ -220,11 +241,11 @@ class Matcher:
             raise InvalidSelector
         attributes, name = self.document.attributes, unmask(parsed[1]).lower()
         owners: Collection[int] = nodes
-        if nodes is self.everything:
+        if len(nodes) > 50:
             if name not in self._attribute_owners:
-                self.budget.spend(len(nodes) // 4)
-                self._attribute_owners[name] = [node for node in nodes if name in attributes[node]]
-            owners = self._attribute_owners[name]
+                self.budget.spend(len(self.everything) // 4)
+                self._attribute_owners[name] = {node for node in self.everything if name in attributes[node]}
+            owners = nodes & self._attribute_owners[name]
         if parsed[2] is None:
             self.budget.spend(len(owners) // 2)
             return {node for node in owners if name in attributes[node]}

@@ -43,14 +43,14 @@ class Styles:
             self.keyframes |= shadow.keyframes
         self.lacks_stylesheets = self._page.lacks_stylesheets
         self.root_variables = Variables(self._page.initial_values, None, self.budget)
+        tags, lacks_hints = document.tags, (STYLED_ATTRIBUTES | {"style"}).isdisjoint
+        hinted = {
+            node
+            for node, attributes in document.attributes.items()
+            if tags[node] in STYLED_TAGS or not lacks_hints(attributes)
+        }
+        self.styled = hinted.union(self._blocks)  # any other element only inherits
         self._known: dict[object, Style] = {}
-
-    def is_styled(self, node: int) -> bool:
-        return (
-            node in self._blocks
-            or self._document.tags[node] in STYLED_TAGS
-            or not STYLED_ATTRIBUTES.isdisjoint(self._document.attributes[node])
-        )
 
     def readings(self, node: int, parent: Declarations, variables: Variables, in_svg: bool) -> list[Style]:
         """The element's style; and its style with the rules that may or may not apply, if there are any."""

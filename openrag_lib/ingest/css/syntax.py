@@ -6,7 +6,9 @@ string splitting is exact, and only the rules that matter are ever read further.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from openrag_lib.ingest.limits import MAX_CSS_NESTING, MAX_CSS_RULES, check
 
@@ -22,10 +24,12 @@ _OPAQUE = re.compile(
     rf"""|\((?<=[uU][rR][lL]\()(?!\s*+["'])(?:[^)\\]++|\\.)*+\)?|{_ESCAPE}""",
     re.S,
 )
-_BRACKETS = re.compile(r"\([^()\[\]{};]*+\)|\[[^()\[\]{};]*+\]|[()\[\]]")
+# Brackets that may hold structure. One pattern for each, since a search for one fixed character is far faster.
+_PLAIN = r"[^()\[\]{};]*+"
+_OPENINGS = re.compile(rf"\((?!{_PLAIN}(?:\({_PLAIN}\){_PLAIN})*+\))"), re.compile(rf"\[(?!{_PLAIN}\])")
 _ANY_BRACKET = re.compile(r"[()\[\]{}]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_BRACES = re.compile(r"([{}])")
+_LONE_SELECTOR = re.compile(r"\s*+([.#][\w\-\x80-\U0010ffff]++)[^,;]*+\Z")
 _SEPARATORS = {",": re.compile(r"[()\[\],]"), " ": re.compile(r"[()\[\]\s]"), "/": re.compile(r"[()\[\]/]")}
 
 
@@ -61,6 +65,8 @@ def _mask_opaque(match: re.Match[str]) -> str:
         return " " if len(around) == 2 and around.replace("-", "a").isalnum() else ""
     opener, closer = ("(", ")") if text[0] == "(" else (text[0], text[0])
     inner = text[1:].removesuffix(closer)
+    if inner.startswith(("data:image", "data:font", "data:application")):
+        inner = "data:"  # long, and never read
     inner = _ESCAPES.sub(_unescape, inner) if "\\" in inner else inner
     inner = inner.translate(_MASK_STRING)
     return f"({inner})" if opener == "(" else f'"{inner}"'
@@ -71,11 +77,11 @@ def mask(css: str) -> str:
     css = _OPAQUE.sub(_mask_opaque, css.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))
     pieces: list[str] = []
     done = 0
-    for opening in _BRACKETS.finditer(css):
-        if opening[0] not in _CLOSERS or opening.start() < done:
+    for opening in sorted(found.start() for pattern in _OPENINGS for found in pattern.finditer(css)):
+        if opening < done:
             continue
         expected, end = [], len(css)
-        for bracket in _ANY_BRACKET.finditer(css, opening.start()):
+        for bracket in _ANY_BRACKET.finditer(css, opening):
             if bracket[0] in _CLOSERS:
                 expected.append(_CLOSERS[bracket[0]])
                 check(len(expected), MAX_CSS_NESTING, "nested CSS brackets")
@@ -83,20 +89,29 @@ def mask(css: str) -> str:
                 end = bracket.end()
                 break
         # The end of the sheet closes whatever is still open.
-        inside = css[opening.start() : end] + "".join(reversed(expected))
-        pieces += (css[done : opening.start()], inside.translate(_MASK_BRACKETED))
+        inside = css[opening:end] + "".join(reversed(expected))
+        pieces += (css[done:opening], inside.translate(_MASK_BRACKETED))
         done = end
     return "".join([*pieces, css[done:]])
 
 
-def parse_rules(css: str) -> list[Rule]:
+def parse_rules(css: str, is_absent: Callable[[str], bool] | None = None) -> list[Rule]:
+    """A rule without children is left out if its one selector opens with a class or id that `is_absent`."""
     check(css.count("{"), MAX_CSS_RULES, "CSS rules")
     sheet = Rule("")
     stack = [sheet]
-    pieces = _BRACES.split(mask(css))
-    stray = ""
-    for text, brace in zip(pieces[::2], [*pieces[1::2], "}"], strict=True):
+    pieces = iter(mask(css).replace("\0", "\ufffd").replace("{", "\0{\0").replace("}", "\0}\0").split("\0"))
+    texts = list(zip_longest(pieces, pieces, fillvalue="}"))
+    stray, skips = "", False
+    for place, (text, brace) in enumerate(texts):
+        if skips:
+            skips = False
+            continue
         parent = stack[-1]
+        if is_absent and brace == "{" and texts[place + 1][1] == "}" and not stray:
+            first = _LONE_SELECTOR.match(text)
+            if skips := bool(first and is_absent(first[1])):
+                continue
         statements, prelude = text, ""
         if brace == "{":
             statements, _, prelude = text.rpartition(";")
