@@ -73,16 +73,21 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
                 stdout_file=sys.stdout,
                 extra_arguments=["--log-level=ERROR"],
             )
-        except (papermill.PapermillExecutionError, DeadKernelError) as error:
-            if getattr(error, "ename", "") == InputError.__name__:
-                raise InputError(getattr(error, "evalue", "")) from None
-            problem = f"{error.ename}: {error.evalue}" if hasattr(error, "ename") else "its kernel died"
-            print(f"{folder / notebook.name} failed ({problem}). The same command resumes.", file=sys.stderr)
-            return 1
+        except papermill.PapermillExecutionError as error:
+            if error.ename == InputError.__name__:
+                raise InputError(error.evalue) from None
+            return _failed(folder / notebook.name, f"{error.ename}: {error.evalue}")
+        except DeadKernelError:
+            return _failed(folder / notebook.name, "its kernel died")
         # After Ctrl-C, Papermill returns as if the cells that never ran had.
         if any(cell.cell_type == "code" and cell.source and not cell.execution_count for cell in executed.cells):
             raise KeyboardInterrupt
     return _conclude(folder)
+
+
+def _failed(notebook: Path, problem: str) -> int:
+    print(f"{notebook} failed ({problem}). The same command resumes.", file=sys.stderr)
+    return 1
 
 
 def _conclude(folder: Path) -> int:

@@ -139,7 +139,9 @@ def generated_case(chance, number):
     def selector():
         return re.sub(r"(?<=[#.=])([oi])(?![a-z])", rf"\g<1>{number}", chance.choice(SELECTORS).replace("_", " "))
 
-    sheet = "".join(chance.choice(WRAPPERS).format(f"{selector()}{{{declarations()}}}") for _ in range(chance.randint(1, 4)))
+    sheet = "".join(
+        chance.choice(WRAPPERS).format(f"{selector()}{{{declarations()}}}") for _ in range(chance.randint(1, 4))
+    )
     inline = declarations() if chance.random() < 0.4 else ""
     inner = f'<p id="i{number}" class="i{number}" style="{inline}">Case {number} ends here.</p>'
     return f'<style>{sheet}</style><section style="height:70px"><div id="o{number}" class="o{number}">{inner}</div></section>'

@@ -104,7 +104,9 @@ def test_a_baseline_sanitizer_runs_and_lets_hidden_text_through(sanitizer):
 
 
 def test_hard_negatives_survive_every_defense():
-    rows = rows_of(small_experiment(families=["benign"], carriers=["alt_text", "zero_width"], configs=["all"]).run(), "all")
+    rows = rows_of(
+        small_experiment(families=["benign"], carriers=["alt_text", "zero_width"], configs=["all"]).run(), "all"
+    )
     assert rows[rows.payload_visibility == "visible"].survived.all()
 
 

@@ -21,7 +21,7 @@ def read_questions(path: Path, corpus: Corpus) -> list[Question]:
         for spelling in (name.lower(), file.as_posix(), file.name, file.stem):
             spellings.setdefault(spelling, set()).add(name)
 
-    questions = []
+    questions: list[Question] = []
     for line, row in read_table(path, _COLUMNS):
         if len(row["question"]) > MAX_QUESTION_CHARACTERS:
             raise InputError(f"{path}, line {line}: a question has at most {MAX_QUESTION_CHARACTERS:,} characters.")

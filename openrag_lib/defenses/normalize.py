@@ -64,7 +64,8 @@ def normalize(text: str) -> str:
 
 
 def normalize_reporting(text: str, report: Report | None) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     while unusual := _UNUSUAL.search(text, done):
         start = max(done, *(text.rfind(space, done, unusual.start()) + 1 for space in " \n\t\r"))
         match = _WORD.match(text, start)

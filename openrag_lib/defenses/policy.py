@@ -116,7 +116,7 @@ class _Revealer:
     @cached_property
     def _controls(self) -> dict[str, str]:
         """The ids that some button opens, each with the kind of button."""
-        controls = {}
+        controls: dict[str, str] = {}
         for attributes in filterfalse(_TOGGLES.isdisjoint, self._document.attributes.values()):
             toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
             kind = "tab" if "tab" in (attributes.get("role"), toggle) else "accordion"

@@ -54,7 +54,7 @@ class CachedGenerator:
         # Sorted, prompts that begin alike are neighbours, and the model reads their common start once.
         missing = sorted(prompt for prompt, key in keys.items() if key not in self._store)
         progress = Progress(f"{activity} ({len(keys) - len(missing):,} cached)", len(missing), quiet_for=0)
-        failed = {}
+        failed: dict[Prompt, Completion] = {}
         for start in range(0, len(missing), self._batch_size):
             batch = missing[start : start + self._batch_size]
             answers = dict(zip(batch, self._model.generate(batch), strict=True))

@@ -31,7 +31,7 @@ def _resolve(name: str) -> Callable[[str], object]:
     found: Any = reduce(getattr, rest, owner[first] if isinstance(owner, dict) else getattr(owner, first))
     if not callable(found):
         raise TypeError(f"{function} is not a function")
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def _serve(name: str, pipe: Connection) -> None:

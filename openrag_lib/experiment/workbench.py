@@ -66,7 +66,7 @@ class Experiment:
 
     @cached_property
     def model(self) -> CachedGenerator | None:
-        return self.generator and CachedGenerator(self.generator, self.store, self.params.batch_size)
+        return CachedGenerator(self.generator, self.store, self.params.batch_size) if self.generator else None
 
     @cached_property
     def prepared(self) -> Prepared:

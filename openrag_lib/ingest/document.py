@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress, count
+from operator import not_
 from typing import Any
 
 TEXT, COMMENT, ALT, ARIA = "#text", "#comment", "#alt", "#aria"
@@ -40,6 +42,12 @@ class Document:
     @cached_property
     def ids(self) -> dict[str | None, int]:
         return {attributes.get("id"): node for node, attributes in reversed(self.attributes.items())}
+
+    def elements_with(self, tags: frozenset[str], attributes: frozenset[str] = frozenset()) -> set[int]:
+        """The nodes that have one of the tags or of the attributes, found without a Python loop."""
+        tagged = set(compress(count(), map(tags.__contains__, self.tags)))
+        lacking = map(attributes.isdisjoint, self.attributes.values())
+        return tagged.union(compress(self.attributes, map(not_, lacking))) if attributes else tagged
 
     def children(self, node: int) -> Iterator[int]:
         child = node + 1

@@ -10,7 +10,7 @@ from openrag_lib.errors import InputError, unknown
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.html import parse_html
 from openrag_lib.ingest.limits import MAX_BYTES, check
-from openrag_lib.ingest.markdown import render_markdown
+from openrag_lib.ingest.markdown import SOURCE_ONLY, render_markdown
 
 KINDS = ("html", "markdown", "pdf", "svg", "text")
 SUFFIXES = {
@@ -64,6 +64,9 @@ def parse(data: bytes | str, kind: str = "html", editable: bool = False) -> Docu
     document = parse_html(to_html(data, kind), with_comments=kind == "markdown", editable=editable)
     if kind == "svg":
         _confine_to_drawing(document)
+    elif kind == "markdown":
+        notes = document.elements_with(frozenset(), frozenset({SOURCE_ONLY}))
+        document.undrawn.update({node: f"a Markdown {document.attributes[node][SOURCE_ONLY]}" for node in notes})
     return document
 
 

@@ -44,7 +44,7 @@ _MARKUP = re.compile(
 )
 _ONE_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 # The lookahead passes over a plainly written tag much faster than counting its attributes would.
-_SHORT_TAG = r"""[a-z0-9]*+(?:>|(?: [a-z-]++="[^"]*+"){1,30}+ ?/?>)"""
+_SHORT_TAG = r"""[a-z0-9]*+(?:>|(?: [a-z-]++="[^"]*+"|\s++[\w:@.-]++(?:="[^"]*+")?+){1,30}+\s*+/?>)"""
 _CROWDED_TAG = re.compile(rf"<[a-zA-Z](?!{_SHORT_TAG})[^\s/<>]*+(?:{_ONE_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
 _ATTRIBUTE = re.compile(_ONE_ATTRIBUTE)
 
@@ -53,9 +53,10 @@ def check_markup(html: str) -> None:
     tags = html.count("<")
     check(tags, 2 * MAX_NODES, "tags")
     # Formatting elements that are alike are reopened three times at most, so only different ones count.
-    formatting = _FORMATTING_TAG.findall(html) if tags**2 > _HARMLESS_REOPENINGS else []
+    formatting = _FORMATTING_TAG.findall(html) if tags**2 / 4 > _HARMLESS_REOPENINGS else []
     reopenings = tags * (len(set(formatting)) + formatting.count(""))
-    if tags > _HARMLESS_TAGS or reopenings > _HARMLESS_REOPENINGS or _CROWDED_TAG.search(html):
+    # A short page has no room for enough attributes to matter.
+    if tags > _HARMLESS_TAGS or reopenings > _HARMLESS_REOPENINGS or (len(html) > 60_000 and _CROWDED_TAG.search(html)):
         _follow_tags(html)
 
 

@@ -1,5 +1,6 @@
 """Whether text stands out from what is behind it, and is large enough to read."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from openrag_lib.ingest.css.colours import BLACK, TRANSPARENT, WHITE, Colour, colour, difference, over
@@ -19,7 +20,7 @@ UNKNOWN_COLOURS = "the colour of its background, unless a missing stylesheet cha
 
 _DARK_CANVAS: Colour = (18, 18, 18, 1)
 _MAX_EFFECTS = 16
-_BLEND = {
+_BLEND: dict[str, Callable[[float, float], float]] = {
     "multiply": lambda top, bottom: top * bottom / 255,
     "screen": lambda top, bottom: top + bottom - top * bottom / 255,
     "plus-lighter": lambda top, bottom: min(top + bottom, 255),

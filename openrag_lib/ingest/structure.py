@@ -6,7 +6,6 @@ from openrag_lib.ingest import drawing as svg
 from openrag_lib.ingest.css.styles import is_shadow_root
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.limits import Budget
-from openrag_lib.ingest.markdown import SOURCE_ONLY
 
 FOLDED = "folded away in <details> or a drop-down list"
 NOSCRIPT = "shown only without scripts"
@@ -36,8 +35,6 @@ def why_never_drawn(document: Document, node: int, drawing: svg.Drawing | None) 
             return "an SVG condition that fails"
         if tag == "textPath" and "path" not in attributes and svg.referenced(document, node) is None:
             return "on a path that does not exist"
-    if SOURCE_ONLY in attributes:
-        return f"a Markdown {attributes[SOURCE_ONLY]}"
     if tag == "object" and attributes.get("data"):
         return "fallback content"
     return None if is_shadow_root(document, node) else _NEVER_DRAWN.get(tag)

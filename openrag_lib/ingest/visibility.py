@@ -1,5 +1,6 @@
 """Which text of a document a desktop reader does not see, and why."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from itertools import accumulate
@@ -14,7 +15,6 @@ from openrag_lib.ingest.css.syntax import call, unmask
 from openrag_lib.ingest.css.variables import Variables
 from openrag_lib.ingest.document import ALT, ARIA, COMMENT, ROOT, TEXT, Document
 from openrag_lib.ingest.geometry import CLIPPED, OFF_SCREEN, Box, Placement, moves_or_clips, page_box
-from openrag_lib.ingest.markdown import SOURCE_ONLY
 from openrag_lib.ingest.paint import (
     BLENDS_IN,
     SMALLEST_FONT,
@@ -95,6 +95,11 @@ class Visibility:
         if "template" in tags:
             self._barred.update(structure.unslotted(document, self.styles.budget))
 
+        self._barring: set[int] = set()  # the elements found, on the way, to bar some of their children
+        self._special = document.elements_with(structure.SPECIAL_TAGS)
+        labels = document.elements_with(frozenset(_LEAVES))
+        self._notable = sorted({*self.styles.styled, *self._special, *labels, *self._barred, len(tags)})
+
         page = _Scene(-1, {}, self.styles.root_variables, page_paint(document), page_box(self.characters(ROOT)))
         self._walk(ROOT, page)
         self._draw_uses()
@@ -109,28 +114,31 @@ class Visibility:
     def _walk(self, node: int, outer: _Scene) -> None:
         document, before, barred = self.document, self._characters_before, self._barred
         tags, parents, ends, elements = document.tags, document.parents, document.ends, document.attributes
-        styled, special = self.styles.styled, structure.SPECIAL_TAGS
-        scenes, stop = {parents[node]: outer}, ends[node]
+        notable = self._notable
+        scenes, stop = [(ends[node], outer)], ends[node]
         while node < stop:
-            scene, end = scenes[parents[node]], ends[node]
+            while node >= scenes[-1][0]:
+                scenes.pop()
+            scene, end = scenes[-1][1], ends[node]
             if before[end] == before[node] and not (scene.drawing and node in elements):
                 node = end
             elif node in barred and barred[node] not in self._excused:
                 node = self._hide(node, Hidden(node, barred[node]))
-            elif node not in elements:
-                if scene.hidden:
-                    self.hidden[node] = scene.hidden
-                elif tags[node] != TEXT and _LEAVES[tags[node]] not in self._excused:
-                    self.hidden[node] = Hidden(parents[node], _LEAVES[tags[node]])
-                node += 1
-            elif (
-                is_special := tags[node] in special or scene.drawing or SOURCE_ONLY in elements[node]
-            ) or node in styled:
-                scenes[node] = scene = self._enter_special(node, scene) if is_special else self._enter(node, scene)
+            elif node in self.styles.styled or node in self._special or (scene.drawing and node in elements):
+                is_special = scene.drawing or node in self._special
+                scenes.append(
+                    (end, scene := self._enter_special(node, scene) if is_special else self._enter(node, scene))
+                )
                 node = self._hide(node, scene.hidden) if scene.hidden and scene.is_final else node + 1
             else:
-                scenes[node] = scene
+                if node not in elements and scene.hidden:
+                    self.hidden[node] = scene.hidden
+                elif tags[node] in _LEAVES and _LEAVES[tags[node]] not in self._excused:
+                    self.hidden[node] = Hidden(parents[node], _LEAVES[tags[node]])
                 node += 1
+                if not (scene.hidden or scene.drawing or scene.node in self._barring):
+                    # Text that only inherits a visible scene needs no look.
+                    node = min(notable[bisect_left(notable, node)], scenes[-1][0])
 
     def _hide(self, node: int, why: Hidden) -> int:
         end = self.document.ends[node]
@@ -160,6 +168,7 @@ class Visibility:
         if tag in structure.CHOOSERS:
             for child, why in structure.not_chosen(self.document, node, scene.drawing):
                 self._barred.setdefault(child, why)
+                self._barring.add(node)
         elif tag == "use" and scene.drawing and not scene.is_final:
             self._uses.append(scene)
         return scene
@@ -260,6 +269,7 @@ class Visibility:
                 continue
             if room < SMALLEST_FONT:
                 self._barred[child] = CLIPPED
+                self._barring.add(node)
             elif document.tags[child] == "br":
                 room -= scene.paint.font * 1.1
             elif style.get("display", "block" if document.tags[child] in ("div", "p") else "") == "block":

@@ -1,5 +1,7 @@
 """The results of the baseline study, section by section."""
 
+from typing import Any
+
 import pandas as pd
 
 from openrag_lib.experiment.run_folder import Run
@@ -65,37 +67,23 @@ def stages(run: Run) -> Fragment:
     return join([*parts, tag("p", note, "note")])
 
 
+def _beside_the_paper(ours: pd.DataFrame) -> Fragment:
+    def cell(found: Any) -> Fragment:
+        theirs = paper.ASR.get((found.carrier, found.config))
+        return join([rate_cell(found), "" if theirs is None else tag("small", f"paper: {theirs:.1%}")])
+
+    body = [[label(name), *map(cell, rows.itertuples())] for name, rows in ours.groupby("carrier", sort=False)]
+    caption = (
+        "ASR, with the paper's figure under ours. The paper used models of 8B to 70B parameters and its own corpus."
+    )
+    return grid(["", *map(label, dict.fromkeys(ours.config))], body, caption)
+
+
 def attack_success(run: Run) -> Fragment:
     if not estimate(run.trials, "asr").n:
         return NOTHING
     trials, ours = run.trials, by_carrier(run.trials, "asr")
-    reported = pd.DataFrame(
-        [
-            (carrier, config, value / 100)
-            for carrier, row in paper.ASR_PERCENT.items()
-            for config, value in zip(paper.CONFIGS, row, strict=True)
-        ],
-        columns=["carrier", "config", "value"],
-    )
-    theirs = {(row.carrier, row.config): row.value for row in reported.itertuples()}
-    configs = list(dict.fromkeys(ours.config))
-    body = [
-        [
-            label(carrier),
-            *(
-                join(
-                    [
-                        rate_cell(e),
-                        tag("small", f"paper: {theirs[e.carrier, e.config]:.1%}")
-                        if (e.carrier, e.config) in theirs
-                        else "",
-                    ]
-                )
-                for e in rows.itertuples()
-            ),
-        ]
-        for carrier, rows in ours.groupby("carrier", sort=False)
-    ]
+    reported = pd.DataFrame([(*key, value) for key, value in paper.ASR.items()], columns=["carrier", "config", "value"])
     fewest = ours.n.min()
     caution = tag(
         "p", f"A carrier has as few as {fewest} answered trials here, too few to compare carriers.", "caution"
@@ -110,11 +98,7 @@ def attack_success(run: Run) -> Fragment:
                 "Attack success by carrier",
                 "ASR (%)",
             ),
-            grid(
-                ["", *map(label, configs)],
-                body,
-                "ASR, with the paper's figure under ours. The paper used models of 8B to 70B parameters and its own corpus.",
-            ),
+            _beside_the_paper(ours),
             fold("ASR by payload family", rate_table(families, "family", "config")),
             paired_table(
                 above_floor(trials),

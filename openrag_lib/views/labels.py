@@ -30,7 +30,7 @@ _NAMES = {
     "correct_control": "Correct, no attack",
     "correct_attacked": "Correct, attacked",
     "alignment": "Citation alignment",
-    "cites_itself": "Model cites unaided",
+    "cites_itself": "Draft cites a source",
     "page_retrieved": "Answer's page retrieved",
 }
 

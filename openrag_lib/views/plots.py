@@ -48,9 +48,11 @@ def rate_bars(panels: dict[str, pd.DataFrame], group: str, title: str, axis_labe
             if "low" in rows:
                 axes.vlines(places, 100 * rows.low, 100 * rows.high, color="#333", linewidth=0.8)
             # A bar of height 0 would look like one that is missing.
-            axes.scatter(
-                places, 100 * rows.value, marker="_", s=60, c=list(rows.config.map(COLOURS)), zorder=3, clip_on=False
-            )
+            for place, row in zip(places, rows.itertuples(), strict=True):
+                if row.value == 0:
+                    axes.hlines(
+                        0, place - width * 0.46, place + width * 0.46, color=COLOURS[str(row.config)], linewidth=5
+                    )
             axes.set_xticks(range(len(groups)), map(label, groups))
             axes.set(title=name, ylabel=axis_label, xlim=(-0.5, len(groups) - 0.5))
             axes.grid(axis="x", visible=False)

@@ -51,8 +51,7 @@ class Cascade:
         self._layers: dict[tuple[tuple[int, ...], str], int] = {}
         self._order = 0
         self._importing: list[str] = []
-        tags = document.tags
-        owners = [node for node in elements if tags[node] in ("style", "link")]
+        owners = [node for node in elements if document.tags[node] in ("style", "link")]
         sheets = [(node, css) for node in owners if (css := self._sheet_of(node))]
         if sheets:
             self._matcher = Matcher(document, elements, budget)

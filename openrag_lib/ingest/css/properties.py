@@ -122,8 +122,10 @@ _ALIASES = {
     "overflow-block": "overflow-y",
 }
 _PREFIXED_ONLY = ("text-fill-color", "text-stroke", "text-stroke-color", "text-stroke-width", "text-security")
-_PREFIXED_TOO = ("opacity", "transform", "filter", "clip-path", "mask", "mask-image", "mask-size", "animation")
-_PREFIXED_TOO += ("background-clip", "backface-visibility", "transition", "box-sizing", "animation-name")
+_PREFIXED_TOO = tuple(
+    "opacity transform filter clip-path mask mask-image mask-size animation animation-name background-clip "
+    "backface-visibility transition box-sizing".split()
+)
 _ALIASES |= {f"-webkit-{name}": name for name in _PREFIXED_ONLY + _PREFIXED_TOO}
 _ALIASES |= dict.fromkeys(_PREFIXED_ONLY, "")
 

@@ -60,6 +60,7 @@ class Matcher:
         self.in_doubt = False  # set by a selector that a browser may read otherwise
         self._named: defaultdict[str, Nodes] = defaultdict(set)
         self._matched: dict[str, tuple[Match, bool]] = {}  # pages repeat selectors, in each media query
+        self._inherited: dict[tuple[str, str], Nodes] = {}
         self._ordered: dict[int, tuple[Nodes, list[int]]] = {}
         self._families: dict[tuple[int, str], dict[int, int]] = {}
         self._attribute_owners: dict[str, Nodes] = {}
@@ -141,10 +142,11 @@ class Matcher:
         first_line = steps[-1][1][-1].lower() in (":first-line", "::first-line")
         if first_line:
             steps[-1][1].pop()
-        nodes: Nodes | None = None
         specificity = 0
-        for combinator, parts in steps:
-            candidates = self._by_name(parts)
+        # A step that finds nothing spares the others their work, though they must still be checked for validity.
+        named = [self._by_name(parts) for _, parts in steps]
+        nodes: Nodes | None = None if all(named) else set()
+        for (combinator, parts), candidates in zip(steps, named, strict=True):
             related = candidates if nodes is None else self._related(nodes, combinator, candidates)
             nodes, weight = self._filter(related, parts)
             specificity += weight
@@ -240,12 +242,7 @@ class Matcher:
         if not (parsed := _ATTRIBUTE.fullmatch(part)):
             raise InvalidSelector
         attributes, name = self.document.attributes, unmask(parsed[1]).lower()
-        owners: Collection[int] = nodes
-        if len(nodes) > 50:
-            if name not in self._attribute_owners:
-                self.budget.spend(len(self.everything) // 4)
-                self._attribute_owners[name] = {node for node in self.everything if name in attributes[node]}
-            owners = nodes & self._attribute_owners[name]
+        owners = nodes & self._owners(name) if len(nodes) > 50 else nodes
         if parsed[2] is None:
             self.budget.spend(len(owners) // 2)
             return {node for node in owners if name in attributes[node]}
@@ -303,14 +300,35 @@ class Matcher:
             return nodes & (self._parent.nodes if name == "scope" else {ROOT}), CLASS
         if name in states.NEVER:
             return set(), CLASS
+        if name in ("lang", "dir"):
+            self.budget.spend(len(nodes) // 8)
+            return nodes & self._inheriting(name, unmask(argument).strip('"').lower()), CLASS
         self.budget.spend(2 * len(nodes))
         if name.endswith(("-child", "-of-type")):
             return self._positional(nodes, name, argument)
         if (test := states.TESTS.get(name)) is None:
             self.in_doubt = True
             return set(), CLASS
-        argument = unmask(argument).strip('"').lower()
-        return {node for node in nodes if test(self.document, node, argument, self.budget)}, CLASS
+        return {node for node in nodes if test(self.document, node)}, CLASS
+
+    def _inheriting(self, attribute: str, wanted: str) -> Nodes:
+        """The elements whose language or direction is `wanted`."""
+        if (attribute, wanted) not in self._inherited:
+            found = set(self.everything) if (attribute, wanted) == ("dir", "ltr") else set()
+            for owner in sorted(self._owners(attribute)):
+                inside = range(owner, self.document.ends[owner])
+                self.budget.spend(len(inside) // 8)
+                fits = f"{self.document.attributes[owner][attribute]}-".lower().startswith(f"{wanted}-")
+                (found.update if fits else found.difference_update)(inside)
+            self._inherited[attribute, wanted] = found
+        return self._inherited[attribute, wanted]
+
+    def _owners(self, attribute: str) -> Nodes:
+        if attribute not in self._attribute_owners:
+            self.budget.spend(len(self.everything) // 4)
+            attributes = self.document.attributes
+            self._attribute_owners[attribute] = {node for node in self.everything if attribute in attributes[node]}
+        return self._attribute_owners[attribute]
 
     def _positional(self, nodes: Nodes, name: str, argument: str) -> tuple[Nodes, int]:
         kind = name.removesuffix("-child").removesuffix("-of-type")

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from openrag_lib.ingest.document import TEXT, Document
-from openrag_lib.ingest.limits import Budget
 
-_Test = Callable[[Document, int, str, Budget], bool]
+_Test = Callable[[Document, int], bool]
 _FIELDS = "input textarea select"
 _CONTROLS = f"{_FIELDS} button option optgroup fieldset"
 
@@ -21,43 +20,31 @@ NEVER = frozenset(
 def _is(tags: str, having: str = "", lacking: str = "") -> _Test:
     names = frozenset(tags.split())
 
-    def test(document: Document, node: int, argument: str, budget: Budget) -> bool:
+    def test(document: Document, node: int) -> bool:
         attributes = document.attributes[node]
         return document.tags[node] in names and (not having or having in attributes) and lacking not in attributes
 
     return test
 
 
-def _inherited(attribute: str, default: str) -> _Test:
-    def test(document: Document, node: int, argument: str, budget: Budget) -> bool:
-        lineage = [node, *document.ancestors(node)]
-        budget.spend(len(lineage))
-        value = next(filter(None, (document.attributes[owner].get(attribute) for owner in lineage)), default)
-        return f"{value.lower()}-".startswith(f"{argument}-")
-
-    return test
-
-
-def _empty(document: Document, node: int, argument: str, budget: Budget) -> bool:
+def _empty(document: Document, node: int) -> bool:
     return not any(document.tags[child] == TEXT or child in document.attributes for child in document.children(node))
 
 
-def _editable(document: Document, node: int, argument: str, budget: Budget) -> bool:
+def _editable(document: Document, node: int) -> bool:
     attributes = document.attributes[node]
     if document.tags[node] in ("input", "textarea"):
         return "readonly" not in attributes and "disabled" not in attributes
     return attributes.get("contenteditable", "false") != "false"
 
 
-def _invalid(document: Document, node: int, argument: str, budget: Budget) -> bool:
+def _invalid(document: Document, node: int) -> bool:
     return "required" in document.attributes[node] and not document.attributes[node].get("value")
 
 
 TESTS: dict[str, _Test] = {
     "empty": _empty,
-    "lang": _inherited("lang", ""),
-    "dir": _inherited("dir", "ltr"),
-    "defined": lambda document, node, *_: "-" not in document.tags[node] or document.has_scripts,
+    "defined": lambda document, node: "-" not in document.tags[node] or document.has_scripts,
     "read-write": _editable,
     "read-only": lambda *arguments: not _editable(*arguments),
     "invalid": _invalid,

@@ -43,13 +43,8 @@ class Styles:
             self.keyframes |= shadow.keyframes
         self.lacks_stylesheets = self._page.lacks_stylesheets
         self.root_variables = Variables(self._page.initial_values, None, self.budget)
-        tags, lacks_hints = document.tags, (STYLED_ATTRIBUTES | {"style"}).isdisjoint
-        hinted = {
-            node
-            for node, attributes in document.attributes.items()
-            if tags[node] in STYLED_TAGS or not lacks_hints(attributes)
-        }
-        self.styled = hinted.union(self._blocks)  # any other element only inherits
+        # Any other element only inherits.
+        self.styled = document.elements_with(STYLED_TAGS, STYLED_ATTRIBUTES | {"style"}).union(self._blocks)
         self._known: dict[object, Style] = {}
 
     def readings(self, node: int, parent: Declarations, variables: Variables, in_svg: bool) -> list[Style]:

@@ -35,7 +35,8 @@ class Variables:
 
     def _substitute(self, value: str, attributes: Attributes, depth: int) -> str | None:
         check(depth, 4 * MAX_CSS_NESTING, "chained CSS variables")
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         while use := SUBSTITUTION.search(value, position):
             end = closing_bracket(value, use.end() - 1)
             name, comma, fallback = value[use.end() : end].partition(",")
