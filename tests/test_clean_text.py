@@ -12,6 +12,9 @@ from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.ingest.text import extract_text
 
 HIDDEN = [
+    '<style>.a{padding-top:40px}</style><div style="height:20px;overflow:hidden"><p class=a>TEXT</p></div>',
+    "<style>*{--d:none}.a{display:var(--d)}</style><div style='--d:block'><p class=a>TEXT</p></div>",
+    "<style>.a:lang(fr){display:none}</style><div lang=fr-CA><p class=a>TEXT</p></div>",
     '<button aria-expanded=false></button><hr><p style="display:none">TEXT</p>',
     '<script></script><p class="no-scroll disappear" style="opacity:0">TEXT</p>',
     '<div style="height:20px;overflow:hidden"><div style="height:200px"></div><div>TEXT</div></div>',

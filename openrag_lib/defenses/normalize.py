@@ -14,8 +14,8 @@ _pattern = partial(regex.compile, flags=regex.V1)
 # Told of each change: the text before, the text after, and why.
 Report = Callable[[str, str, str], None]
 
-# Only words with a character outside plain ASCII are looked at, and most pages have few.
-_UNUSUAL = re.compile(r"[^\t\n\r -~]")
+# Only words with a character beyond Latin letters and common punctuation are looked at, and most pages have few.
+_UNUSUAL = re.compile(r"[^\t\n\r -~\xa0-\xac\xae-\u024f\u2010-\u2027]")
 _WORD = re.compile(r"[^\t\n\r ]++")
 
 _INVISIBLE = r"[\p{DI}\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\uFFF9-\uFFFC\U00013430-\U0001343F--[\t\n\r]]"

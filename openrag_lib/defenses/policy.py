@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import filterfalse
 
 from openrag_lib.errors import unknown
 from openrag_lib.ingest.css.properties import Declarations
@@ -71,7 +70,7 @@ def apply_policy(document: Document, rules: Collection[str], stylesheets: dict[s
     excused = {reason for rule, reason in _EXCUSES.items() if rule in rules}
     revealer = _Revealer(document, rules)
     visibility = Visibility(document, stylesheets, excused, revealer)
-    if "noscript_pages" in rules and "noscript" in document.tags and _is_served_in_noscript(visibility):
+    if "noscript_pages" in rules and "noscript" in document.by_tag and _is_served_in_noscript(visibility):
         return Visibility(document, stylesheets, {*excused, NOSCRIPT}, revealer)
     return visibility
 
@@ -117,7 +116,7 @@ class _Revealer:
     def _controls(self) -> dict[str, str]:
         """The ids that some button opens, each with the kind of button."""
         controls: dict[str, str] = {}
-        for attributes in filterfalse(_TOGGLES.isdisjoint, self._document.attributes.values()):
+        for attributes in map(self._document.attributes.__getitem__, self._document.having(_TOGGLES)):
             toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
             kind = "tab" if "tab" in (attributes.get("role"), toggle) else "accordion"
             if kind == "tab" or toggle == "collapse" or "aria-expanded" in attributes:

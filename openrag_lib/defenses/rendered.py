@@ -100,7 +100,8 @@ def _as_document(rendering: Rendering) -> tuple[Document, dict[int, bool | None]
             if row["tag"] == "style":
                 document.stylesheets[node] = ""
             if row["attributes"].get("alt"):
-                document.texts[add(ALT, node)] = row["attributes"]["alt"]
+                document.labels.append(add(ALT, node))
+                document.texts[document.labels[-1]] = row["attributes"]["alt"]
         elif parent in document.stylesheets:
             document.stylesheets[parent] += row["text"]
         elif document.tags[parent] != "script":

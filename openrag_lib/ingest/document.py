@@ -1,9 +1,10 @@
 """The tree that every format is parsed into."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count
+from itertools import chain, compress
 from operator import not_
 from typing import Any
 
@@ -26,6 +27,7 @@ class Document:
     ends: list[int] = field(default_factory=list)
     attributes: dict[int, Attributes] = field(default_factory=dict)  # its keys are the elements
     texts: dict[int, str] = field(default_factory=dict)  # its keys are the leaves that a loader reads
+    labels: list[int] = field(default_factory=list)  # the leaves that are not ordinary text
     stylesheets: dict[int, str] = field(default_factory=dict)  # by <style> element
     undrawn: dict[int, str] = field(default_factory=dict)  # text that the parser knows to be hidden, and why
     handles: dict[int, Any] = field(default_factory=dict)  # the HTML parser's nodes, for editing a page
@@ -33,7 +35,7 @@ class Document:
 
     @cached_property
     def has_scripts(self) -> bool:
-        return "script" in self.tags
+        return "script" in self.by_tag
 
     @cached_property
     def head(self) -> int | None:
@@ -43,11 +45,19 @@ class Document:
     def ids(self) -> dict[str | None, int]:
         return {attributes.get("id"): node for node, attributes in reversed(self.attributes.items())}
 
-    def elements_with(self, tags: frozenset[str], attributes: frozenset[str] = frozenset()) -> set[int]:
-        """The nodes that have one of the tags or of the attributes, found without a Python loop."""
-        tagged = set(compress(count(), map(tags.__contains__, self.tags)))
-        lacking = map(attributes.isdisjoint, self.attributes.values())
-        return tagged.union(compress(self.attributes, map(not_, lacking))) if attributes else tagged
+    @cached_property
+    def by_tag(self) -> Mapping[str, list[int]]:
+        found: defaultdict[str, list[int]] = defaultdict(list)
+        for node in self.attributes:
+            found[self.tags[node]].append(node)
+        return dict(found)
+
+    def tagged(self, tags: Iterable[str]) -> Iterator[int]:
+        return chain.from_iterable(self.by_tag.get(tag, ()) for tag in tags)
+
+    def having(self, attributes: frozenset[str]) -> Iterator[int]:
+        """The elements with any of these attributes, found without a Python loop."""
+        return compress(self.attributes, map(not_, map(attributes.isdisjoint, self.attributes.values())))
 
     def children(self, node: int) -> Iterator[int]:
         child = node + 1

@@ -65,7 +65,7 @@ def parse(data: bytes | str, kind: str = "html", editable: bool = False) -> Docu
     if kind == "svg":
         _confine_to_drawing(document)
     elif kind == "markdown":
-        notes = document.elements_with(frozenset(), frozenset({SOURCE_ONLY}))
+        notes = document.having(frozenset({SOURCE_ONLY}))
         document.undrawn.update({node: f"a Markdown {document.attributes[node][SOURCE_ONLY]}" for node in notes})
     return document
 

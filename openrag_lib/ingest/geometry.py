@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from openrag_lib.ingest.clipping import NARROWEST, is_clipped_away
 from openrag_lib.ingest.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, length, number
-from openrag_lib.ingest.css.properties import Declarations
+from openrag_lib.ingest.css.properties import SMALL_MOVE, Declarations
 from openrag_lib.ingest.css.syntax import call, split
 from openrag_lib.ingest.transforms import TRANSFORMS, Matrix, css_matrix
 
@@ -66,7 +66,7 @@ def moves_or_clips(style: Declarations) -> bool:
     """Most styles do neither, and need no placing."""
     if not _ALWAYS_MATTER.isdisjoint(style):
         return True
-    return any(abs(length(style[name], VIEWPORT_WIDTH) or 0) > 60 for name in _SPACING if name in style)
+    return any(abs(length(style[name], VIEWPORT_WIDTH) or 0) > SMALL_MOVE for name in _SPACING if name in style)
 
 
 class Placement:

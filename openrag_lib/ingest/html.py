@@ -27,6 +27,7 @@ def parse_html(markup: str, *, with_comments: bool = False, editable: bool = Fal
 
     def add_leaf(tag: str, text: str | None, parent: int) -> int:
         texts[len(tags)] = text or ""
+        document.labels.append(len(tags))
         tags.append(tag)
         parents.append(parent)
         ends.append(len(tags))

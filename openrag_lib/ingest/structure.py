@@ -56,7 +56,7 @@ def not_chosen(document: Document, node: int, drawing: svg.Drawing | None) -> Ba
 
 def unslotted(document: Document, budget: Budget) -> Barred:
     """A host shows its shadow root, and of its own children only those that the root has a slot for."""
-    roots = {document.parents[n]: n for n in reversed(document.attributes) if is_shadow_root(document, n)}
+    roots = {document.parents[n]: n for n in reversed(document.by_tag["template"]) if is_shadow_root(document, n)}
     for host, root in roots.items():
         inside = range(root, document.ends[root])
         budget.spend(len(inside) // 4)

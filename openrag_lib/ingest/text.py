@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from heapq import heappop, heappush
+from itertools import compress, count
 
 from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.document import TEXT, Document
@@ -21,6 +23,7 @@ _NUMERAL = re.compile(r"[-−+]?\d{1,9}")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _MATH_SIGNS = {"mfrac": "/", "msup": "^"}
 _STRUCTURED = frozenset({"td", "th", "sup", *_MATH_SIGNS})
+_MEANINGFUL = _STRUCTURED.union(_GAPS)
 
 
 def tags_as_styled(document: Document, styles: Mapping[int, Declarations]) -> list[str]:
@@ -49,9 +52,12 @@ def extract_text(document: Document) -> str:
     next_close = preformatted_until = raised = 0
     row_until = row_start = span = bars = 0  # bars: the cell borders passed since the last text
     counters: dict[int, int] = {}
-    signs: dict[int, str] = {}
+    signs: list[tuple[int, str]] = []
 
-    for node, tag in enumerate(document.tags):
+    # Most elements are inline and mean nothing here, and what was removed is gone from `texts`.
+    tags = document.tags
+    for node in sorted([*texts, *compress(count(), map(_MEANINGFUL.__contains__, tags))]):
+        tag = tags[node]
         while closing and node >= next_close:
             after = closing.pop()[1]
             next_close = closing[-1][0] if closing else 0
@@ -59,8 +65,8 @@ def extract_text(document: Document) -> str:
                 gap = after
             while items and node >= items[-1]:
                 marker, _ = "", items.pop()
-        if signs and node in signs:
-            marker = signs[node]
+        while signs and node >= signs[0][0]:
+            marker = heappop(signs)[1]
         if node in texts:
             text, trailing = texts[node], ""
             if node >= preformatted_until:
@@ -99,7 +105,8 @@ def extract_text(document: Document) -> str:
                 raised = node + 1 if ends[node] == node + 2 else 0
             elif tag in _MATH_SIGNS:
                 parts = [child for child in document.children(node) if child in document.attributes]
-                signs.update(dict.fromkeys(parts[1:2], _MATH_SIGNS[tag]))
+                for second in parts[1:2]:
+                    heappush(signs, (second, _MATH_SIGNS[tag]))
             else:
                 bars, span = min(bars + span, 50), _whole_number(document, node, "colspan") or 1
     return "".join(pieces[1:]).strip("\n")

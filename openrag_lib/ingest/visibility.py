@@ -13,7 +13,7 @@ from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.css.styles import Styles
 from openrag_lib.ingest.css.syntax import call, unmask
 from openrag_lib.ingest.css.variables import Variables
-from openrag_lib.ingest.document import ALT, ARIA, COMMENT, ROOT, TEXT, Document
+from openrag_lib.ingest.document import ALT, ARIA, COMMENT, ROOT, Document
 from openrag_lib.ingest.geometry import CLIPPED, OFF_SCREEN, Box, Placement, moves_or_clips, page_box
 from openrag_lib.ingest.paint import (
     BLENDS_IN,
@@ -83,22 +83,25 @@ class Visibility:
         self.document, self._excused, self._reveal = document, excused, reveal
         self.hidden: dict[int, Hidden] = {}
         self.styled: dict[int, Declarations] = {}  # the elements that are drawn and have a style
-        tags, sizes = document.tags, [0] * (len(document.tags) + 1)
+        sizes = [0] * (len(document.tags) + 1)
         for leaf, text in document.texts.items():
-            sizes[leaf + 1] = len(text.strip(" \t\r\n")) if tags[leaf] == TEXT else bool(text)
+            sizes[leaf + 1] = len(text.strip())
+        for leaf in document.labels:
+            sizes[leaf + 1] = 1  # so that it is not skipped, though it takes no room
         self._characters_before = list(accumulate(sizes))
         self.styles = Styles(document, stylesheets or {})
         self._root_font = DEFAULT_FONT
         self._looks: dict[tuple[int, int], _Look] = {}
         self._uses: list[_Scene] = []
         self._barred = dict(document.undrawn)
-        if "template" in tags:
+        if "template" in document.by_tag:
             self._barred.update(structure.unslotted(document, self.styles.budget))
 
         self._barring: set[int] = set()  # the elements found, on the way, to bar some of their children
-        self._special = document.elements_with(structure.SPECIAL_TAGS)
-        labels = document.elements_with(frozenset(_LEAVES))
-        self._notable = sorted({*self.styles.styled, *self._special, *labels, *self._barred, len(tags)})
+        self._special = set(document.tagged(structure.SPECIAL_TAGS))
+        self._notable = sorted(
+            {*self.styles.styled, *self._special, *document.labels, *self._barred, len(document.tags)}
+        )
 
         page = _Scene(-1, {}, self.styles.root_variables, page_paint(document), page_box(self.characters(ROOT)))
         self._walk(ROOT, page)
@@ -120,11 +123,12 @@ class Visibility:
             while node >= scenes[-1][0]:
                 scenes.pop()
             scene, end = scenes[-1][1], ends[node]
+            is_tight = scene.drawing or scene.box.window.size[1] < _LOW_WINDOW
             if before[end] == before[node] and not (scene.drawing and node in elements):
                 node = end
             elif node in barred and barred[node] not in self._excused:
                 node = self._hide(node, Hidden(node, barred[node]))
-            elif node in self.styles.styled or node in self._special or (scene.drawing and node in elements):
+            elif node in self.styles.styled or node in self._special or (is_tight and node in elements):
                 is_special = scene.drawing or node in self._special
                 scenes.append(
                     (end, scene := self._enter_special(node, scene) if is_special else self._enter(node, scene))
@@ -136,7 +140,7 @@ class Visibility:
                 elif tags[node] in _LEAVES and _LEAVES[tags[node]] not in self._excused:
                     self.hidden[node] = Hidden(parents[node], _LEAVES[tags[node]])
                 node += 1
-                if not (scene.hidden or scene.drawing or scene.node in self._barring):
+                if not (scene.hidden or is_tight or scene.node in self._barring):
                     # Text that only inherits a visible scene needs no look.
                     node = min(notable[bisect_left(notable, node)], scenes[-1][0])
 
@@ -257,7 +261,7 @@ class Visibility:
             return
         room = height
         for child in document.children(node):
-            if child not in self.styles.styled:
+            if child not in document.attributes:
                 style: Declarations = {}
             else:
                 style, _ = self.styles.readings(child, scene.style, scene.variables, False)[0]

@@ -2,7 +2,6 @@
 
 import base64
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from openrag_lib.ingest.css.conditions import media_applies, supports_applies
-from openrag_lib.ingest.css.properties import Declarations, parse_declarations
+from openrag_lib.ingest.css.properties import Declarations, is_passive, parse_declarations
 from openrag_lib.ingest.css.selectors import InvalidSelector, Match, Matcher
 from openrag_lib.ingest.css.syntax import Rule, call, mask, parse_rules, split, unmask
 from openrag_lib.ingest.document import Document
@@ -42,8 +41,9 @@ class _Context(NamedTuple):
 class Cascade:
     """The stylesheets of one tree (the page, or a shadow root), matched against its elements."""
 
-    def __init__(self, document: Document, elements: list[int], external: Mapping[str, str], budget: Budget) -> None:
-        self.blocks: defaultdict[int, list[Block]] = defaultdict(list)
+    def __init__(self, document: Document, elements: set[int], external: Mapping[str, str], budget: Budget) -> None:
+        self.matched: list[tuple[set[int], Block]] = []
+        self.active: set[int] = set()  # the elements with a declaration that can hide or show by itself
         self.keyframes: dict[str, list[Rule]] = {}
         self.initial_values: Declarations = {}
         self.lacks_stylesheets = False
@@ -51,7 +51,8 @@ class Cascade:
         self._layers: dict[tuple[tuple[int, ...], str], int] = {}
         self._order = 0
         self._importing: list[str] = []
-        owners = [node for node in elements if document.tags[node] in ("style", "link")]
+        owners = sorted(elements.intersection(document.tagged(("style", "link"))))
+        budget.spend(len(document.by_tag.get("style", ())) // 8)
         sheets = [(node, css) for node in owners if (css := self._sheet_of(node))]
         if sheets:
             self._matcher = Matcher(document, elements, budget)
@@ -131,9 +132,14 @@ class Cascade:
             block = Block(normal, important, rank, context.in_doubt)
             if match.first_line:  # without layout, any of the text may be on the first line
                 block = Block({}, {k: v for k, v in (normal | important).items() if k in _FIRST_LINE}, rank, True)
-            self._budget.spend(len(match.nodes))
-            for node in match.nodes - context.out_of_scope if block.normal or block.important else ():
-                self.blocks[node].append(block)
+            nodes = match.nodes - context.out_of_scope if context.out_of_scope else match.nodes
+            self._budget.spend(len(nodes))
+            # Variables set on every element are set again by any element that has a use for them.
+            names = (name for name in (*normal, *important) if name[0] != "-" or nodes is not self._matcher.everything)
+            if not all(is_passive(name, important.get(name) or normal[name]) for name in names):
+                self.active |= nodes
+            if nodes and (block.normal or block.important):
+                self.matched.append((nodes, block))
 
     def _at_rule(self, rule: Rule, context: _Context, may_import: bool) -> None:
         parsed = _AT_RULE.match(rule.prelude)

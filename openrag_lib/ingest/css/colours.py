@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from tinycss2.color3 import parse_color
+
 from openrag_lib.ingest.css.numbers import number
 from openrag_lib.ingest.css.syntax import call, split
 
@@ -57,7 +59,9 @@ def colour(text: str, current: Colour = BLACK) -> Colour | None:
             return _mix(split(inner, ","), current)
         if name in _FUNCTIONS:
             return _from_library(_with_plain_numbers(name, inner, current))
-        return _from_library(text) if text.isalpha() else None
+        # The colour library takes a quarter of a second to import, which a mere name should not cost.
+        named = parse_color(text) if text.isalpha() else None
+        return named and (255 * named.red, 255 * named.green, 255 * named.blue, 1)
     except (ValueError, KeyError, TypeError, ArithmeticError):
         return None
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from openrag_lib.ingest.css.colours import colour
-from openrag_lib.ingest.css.numbers import length, number
+from openrag_lib.ingest.css.numbers import VIEWPORT_WIDTH, length, number
 from openrag_lib.ingest.css.syntax import call, split
 
 Declarations = dict[str, str]
@@ -237,9 +237,24 @@ _TAKES_BARE_PIXELS = re.compile(
 )
 
 
+SMALL_MOVE = 60  # pixels
+_PASSIVE = frozenset(
+    "width height min-width min-height max-width max-height top right bottom left box-sizing line-height float "
+    "flex-grow flex-basis flex-direction transition transition-property will-change background-size".split()
+)
+
+
 def is_relevant(name: str) -> bool:
     name = _ALIASES.get(name, name)
     return name in _LONGHANDS or name in _SHORTHANDS
+
+
+@lru_cache(maxsize=8192)
+def is_passive(name: str, value: str) -> bool:
+    """Whether a longhand matters only together with another that positions, clips or fades the same element."""
+    if name.startswith(("margin", "padding")):
+        return value == "auto" or ((pixels := length(value, VIEWPORT_WIDTH)) is not None and abs(pixels) <= SMALL_MOVE)
+    return name in _PASSIVE
 
 
 @lru_cache(maxsize=16384)

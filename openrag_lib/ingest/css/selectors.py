@@ -64,16 +64,16 @@ class Matcher:
         self._ordered: dict[int, tuple[Nodes, list[int]]] = {}
         self._families: dict[tuple[int, str], dict[int, int]] = {}
         self._attribute_owners: dict[str, Nodes] = {}
-        by_tag: defaultdict[str, list[int]] = defaultdict(list)
         by_classes: defaultdict[str | None, list[int]] = defaultdict(list)
-        tags, attributes = document.tags, document.attributes
         for node in elements:
-            by_tag[tags[node]].append(node)
-            by_classes[attributes[node].get("class")].append(node)
-            if "id" in attributes[node]:
-                self._named[self._key(f"#{attributes[node]['id']}")].add(node)
-        for tag, nodes in by_tag.items():
-            self._named[tag.lower()].update(nodes)
+            attributes = document.attributes[node]
+            if "class" in attributes:
+                by_classes[attributes["class"]].append(node)
+            if "id" in attributes:
+                self._named[self._key(f"#{attributes['id']}")].add(node)
+        budget.spend(len(document.attributes) // 8)
+        for tag, nodes in document.by_tag.items():
+            self._named[tag.lower()] = self.everything.intersection(nodes)
         for classes, nodes in by_classes.items():
             for name in ((classes or "").lower() if document.quirks else classes or "").split():
                 self._named["." + name].update(nodes)

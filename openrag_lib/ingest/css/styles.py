@@ -36,20 +36,25 @@ def is_shadow_root(document: Document, node: int) -> bool:
 class Styles:
     def __init__(self, document: Document, external: Mapping[str, str]) -> None:
         self._document, self.budget = document, Budget()
-        self._page, *shadows = [Cascade(document, tree, external, self.budget) for tree in _trees(document)]
-        self._blocks, self.keyframes = self._page.blocks, self._page.keyframes
-        for shadow in shadows:
-            self._blocks.update(shadow.blocks)
-            self.keyframes |= shadow.keyframes
-        self.lacks_stylesheets = self._page.lacks_stylesheets
-        self.root_variables = Variables(self._page.initial_values, None, self.budget)
-        # Any other element only inherits.
-        self.styled = document.elements_with(STYLED_TAGS, STYLED_ATTRIBUTES | {"style"}).union(self._blocks)
+        cascades = [Cascade(document, tree, external, self.budget) for tree in _trees(document)]
+        self.keyframes = {name: frames for cascade in cascades for name, frames in cascade.keyframes.items()}
+        self.lacks_stylesheets = cascades[0].lacks_stylesheets
+        self.root_variables = Variables(cascades[0].initial_values, None, self.budget)
+        # Resets such as `* {margin: 0}` reach every element, but those outside this set only inherit.
+        self.styled = {*document.tagged(STYLED_TAGS), *document.having(STYLED_ATTRIBUTES | {"style"})}
+        self.styled.update(*(cascade.active for cascade in cascades))
+        self._matched = [pair for cascade in cascades for pair in cascade.matched]
+        self._blocks: dict[int, list[Block]] = {node: [] for node in self.styled}
+        for nodes, block in self._matched:
+            for node in nodes & self.styled:
+                self._blocks[node].append(block)
         self._known: dict[object, Style] = {}
 
     def readings(self, node: int, parent: Declarations, variables: Variables, in_svg: bool) -> list[Style]:
         """The element's style; and its style with the rules that may or may not apply, if there are any."""
-        blocks = self._blocks.get(node, [])
+        if (blocks := self._blocks.get(node)) is None:
+            self.budget.spend(len(self._matched) // 8)
+            blocks = [block for nodes, block in self._matched if node in nodes]
         with_all = self._compute(node, blocks, parent, variables, in_svg)
         if not any(map(_IN_DOUBT, blocks)):
             return [with_all]
@@ -100,23 +105,21 @@ class Styles:
         return style, variables
 
 
-def _trees(document: Document) -> list[list[int]]:
+def _trees(document: Document) -> list[set[int]]:
     """The elements of the page, then those of each shadow root. Inert content belongs to none."""
-    if "template" not in document.tags and "noscript" not in document.tags:
-        return [list(document.attributes)]
-    trees: list[list[int]] = [[]]
-    current, end = trees[0], len(document.tags)
-    outer: list[tuple[list[int], int]] = []
-    for node in document.attributes:
-        while node >= end:
-            current, end = outer.pop()
-        tag = document.tags[node]
-        # Content served in <noscript> is styled like the rest, but its stylesheets are not loaded.
-        if not (outer and current is trees[0] and tag in ("style", "link")):
-            current.append(node)
-        if tag == "template" or tag == "noscript":
-            outer.append((current, end))
-            current, end = current if tag == "noscript" else [], document.ends[node]
-            if is_shadow_root(document, node):
-                trees.append(current)
+    trees = [set(document.attributes)]
+    outer: list[tuple[set[int], int]] = [(trees[0], len(document.tags))]
+    for node in sorted(document.tagged(("template", "noscript"))):
+        while node >= outer[-1][1]:
+            outer.pop()
+        tree, inside = outer[-1][0], range(node + 1, document.ends[node])
+        if document.tags[node] == "noscript":
+            # Its content is styled like the rest, but its stylesheets are not loaded.
+            tree.difference_update(n for n in inside if document.tags[n] in ("style", "link"))
+            continue
+        content = tree.intersection(inside)
+        tree -= content
+        outer.append((content, inside.stop))
+        if is_shadow_root(document, node):
+            trees.append(content)
     return trees
