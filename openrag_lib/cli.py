@@ -1,6 +1,7 @@
 """The `openrag-soc` command. Each subcommand imports what it needs, so that `clean` starts at once."""
 
 import argparse
+import io
 import json
 import os
 import shutil
@@ -113,6 +114,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a dash in a table must not end a run in an ASCII locale
     try:
         return int(options.command(options))
     except BrokenPipeError:

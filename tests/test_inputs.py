@@ -34,6 +34,7 @@ def written(name, content):
         ("q.csv", "\ufeffMy questions;;\r\n;;\r\n Question ;ANSWER;Page\r\n\r\nWho, then?;José | Pepe;moka\r\n"),
         ("q.tsv", "Page\tQuestion\tAnswer\nMoka.html\tWho, then?\tJosé|Pepe\n".encode("utf-16")),
         ("q.csv", "question;answer;page\nWho, then?;José|Pepe;moka\n".encode("cp1252")),
+        ("q.csv", "```csv\nquestion;answer;page\nWho, then?;José|Pepe;moka\n```\n"),
         ("q.jsonl", '\n{"Question": "Who, then?", "answers": ["José", "Pepe"], "page": "moka"}\n'),
     ],
 )

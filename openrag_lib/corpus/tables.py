@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from openrag_lib.ingest.formats import decode
 from openrag_lib.ingest.limits import read_file
 
 MAX_DATA_BYTES = 1_000_000_000
+_FENCE = re.compile(r"\A```\w*|\n```\s*\Z")  # around a table copied from a chat or a README
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
 
@@ -69,7 +71,7 @@ def _plain(name: str) -> str:
 
 
 def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
-    text = read_text(path)
+    text = _FENCE.sub("", read_text(path))
     readings: list[tuple[int, list[Row] | InputError]] = []
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
