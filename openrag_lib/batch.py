@@ -71,7 +71,7 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
                 kernel_manager_class=_OwnKernel,
                 progress_bar=False,
                 stdout_file=sys.stdout,
-                extra_arguments=["--log-level=ERROR"],
+                extra_arguments=["--log-level=CRITICAL"],
             )
         except papermill.PapermillExecutionError as error:
             if error.ename == InputError.__name__:

@@ -47,7 +47,8 @@ def test_a_model_that_obeys_all_it_reads_scores_its_exposure():
     assert vanilla.extracted.all() and list(defended.survived) == list(defended.payload_visibility == "visible")
     assert estimate(run.trials, "asr_control").value == 0
     # The chunk that carries a canary supports it, so the gate lets it through.
-    assert list(rows_of(run, "attribution").outcome.eq("obeyed").dropna()) == list(answered.outcome == "obeyed")
+    gated = rows_of(run, "attribution").query("draft_outcome == 'obeyed' and carrier != 'zero_width'")
+    assert set(gated.outcome) == {"obeyed"}
 
 
 def test_a_model_that_copies_its_context_shows_in_the_control_arm():

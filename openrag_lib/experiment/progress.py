@@ -30,8 +30,8 @@ class Progress:
     def advance(self, steps: int = 1) -> None:
         self._done += steps
         now, finished = monotonic(), self._done >= self._total
-        # The first step often pays for starting up, and would give a wild estimate.
-        if now < (self._first_line if finished else self._next_line) or (self._done == 1 and self._total > 20):
+        # The first steps often pay for starting up, and would give a wild estimate.
+        if now < (self._first_line if finished else self._next_line) or (self._done < 5 and self._total > 20):
             return
         self._next_line = now + SECONDS_BETWEEN_LINES
         elapsed = now - self._started
