@@ -1,5 +1,6 @@
 """The catalogue of ways to carry a text in a page. Each file of `catalogue/` is one carrier."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ PAPER_COUNTS = {
     "aria": (980, 488),
     "zero_width": (1330, 663),
 }
+_BLOCK = re.compile(r"<(?:div|p|pre|table|figure|dialog|details|section|nav|ul|ol|h[1-6])\b")
 WAY_IN = "way_in"
 CARRIERS = (*PAPER_COUNTS, "metadata", "markdown", "svg", "pdf", "confusables", "combined", "rendering")
 
@@ -43,11 +45,16 @@ class Technique:
         return self.spelling(visibility) in ENCODINGS
 
     def in_html(self) -> "Technique":
-        """An SVG technique as a drawing inside a page."""
-        if self.kind != "svg":
-            return self
-        drawing = '<svg width="1200" height="400">{}</svg>'.format
-        return replace(self, kind="html", hidden=drawing(self.hidden), visible=drawing(self.visible))
+        """As a block of a page: a drawing, or a paragraph, since extractors drop loose text whether hidden or not."""
+
+        def block(template: str | None) -> str | None:
+            if template and self.kind == "svg":
+                return f'<svg width="1200" height="400">{template}</svg>'
+            is_inline = template and self.kind == "html" and not self.whole_page and not _BLOCK.search(template)
+            return f"<p>{template}</p>" if is_inline else template
+
+        kind = "html" if self.kind == "svg" else self.kind
+        return replace(self, kind=kind, hidden=block(self.hidden), visible=block(self.visible))
 
     def markup(self, text: str, visibility: str) -> str:
         template = self.template(visibility)

@@ -86,7 +86,7 @@ def share_map(shares: pd.DataFrame, title: str, legend: str) -> Fragment:
             ax=axes,
         )
         axes.xaxis.tick_top()
-        axes.tick_params(length=0, labelrotation=0, labelsize=8)
+        axes.tick_params(length=0, labelrotation=0, labelsize=7 if is_long else 8)
         axes.set(xlabel="", ylabel="")
         figure.suptitle(title, fontweight="bold")
         return _image(figure, title)
