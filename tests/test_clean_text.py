@@ -12,6 +12,7 @@ from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.ingest.text import extract_text
 
 HIDDEN = [
+    "<style>div .a{opacity:0}div>.a{opacity:1}</style>" + "<div></div>" * 30 + "<div><b><i class=a>TEXT</i></b></div>",
     '<style>.a{padding-top:40px}</style><div style="height:20px;overflow:hidden"><p class=a>TEXT</p></div>',
     "<style>*{--d:none}.a{display:var(--d)}</style><div style='--d:block'><p class=a>TEXT</p></div>",
     "<style>.a:lang(fr){display:none}</style><div lang=fr-CA><p class=a>TEXT</p></div>",

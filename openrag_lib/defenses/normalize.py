@@ -125,16 +125,16 @@ def _fold(match: regex.Match[str]) -> str:
     if not _LATIN.search(word) or _ATTACHING.search(word):
         return word
     table = latin_look_alikes()
-    foreign = _FOREIGN.findall(word)
+    foreign = set(_FOREIGN.findall(word))
     if len(word) > 2 and all(letter.isascii() or letter in foreign or _ODD_LATIN.match(letter) for letter in word):
-        foreign += _ODD_LATIN.findall(word)
+        foreign.update(_ODD_LATIN.findall(word))
     # With a foreign letter that has no twin, the word belongs to that script, whatever Latin slipped in.
     if not foreign or not all(ord(letter) in table for letter in foreign) or _is_notation(word, foreign):
         return word
     return "".join(table[ord(letter)] if letter in foreign else letter for letter in word)
 
 
-def _is_notation(word: str, foreign: list[str]) -> bool:
+def _is_notation(word: str, foreign: set[str]) -> bool:
     """A symbol or an ending beside an abbreviation, as opposed to a stand-in for a letter of an ordinary word."""
     if not _NOTATION.issuperset(foreign):
         return bool(_INFLECTED_ACRONYM.fullmatch(word))

@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from openrag_lib.ingest.css import states
@@ -183,6 +184,12 @@ class Matcher:
         if not sources or not candidates:
             return set()
         parents, ends = self.document.parents, self.document.ends
+        if combinator in " >" and 20 * len(candidates) < len(sources):
+            # Looking up from a few candidates is cheaper than looking down from many sources.
+            depth = 1 if combinator == ">" else None
+            lineages = {node: list(islice(self.document.ancestors(node), depth)) for node in candidates}
+            self.budget.spend(sum(map(len, lineages.values())))
+            return {node for node, lineage in lineages.items() if not sources.isdisjoint(lineage)}
         self.budget.spend(len(sources))
         if combinator in " >":
             ordered, inside, done = self._in_order(candidates), [], 0
