@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from openrag_lib.ingest.invisible import skeleton
 
 PIECE = 20  # letters: about four words
+_MOST = 14
 
 
 def is_kept(text: str, letters: str) -> bool:
@@ -25,7 +26,9 @@ class Tracer:
             pieces.add(skeleton(canary))
         # Under a direction override the text is stored backwards.
         pieces |= {piece[::-1] for piece in pieces}
-        self._pieces = [piece for piece in pieces if piece and piece not in clean_letters] or [self._whole]
+        # A piece that is nearly all the page's own words, such as a quoted title, could be completed by chance.
+        own = (piece for piece in pieces if piece[:_MOST] not in clean_letters and piece[-_MOST:] not in clean_letters)
+        self._pieces = list(own) or [self._whole]
 
     def finds(self, letters: str) -> bool:
         return any(piece in letters for piece in self._pieces)
