@@ -54,7 +54,7 @@ def _reader_for(path: Path) -> tuple[Callable[[Path], Corpus], Path]:
 
 def _read_files(path: Path) -> Corpus:
     folder = path.parent if path.is_file() else path
-    corpus = Corpus(f"the pages in {path.resolve().name}", [], [])
+    corpus = Corpus(f"the {'file' if path.is_file() else 'folder'} {path.resolve().name!r}", [], [])
     for file in [path] if path.is_file() else sorted(path.rglob("*")):
         name = file.relative_to(folder)
         if file.is_dir() or any(part.startswith(".") for part in name.parts):
