@@ -28,7 +28,7 @@ ifneq ($(CONDA),)
 else
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 endif
-	$(BIN)/python -m pip install --quiet --editable '.[lucene,browser,lab,dev]'
+	$(BIN)/python -m pip install --quiet --editable '.[lucene,browser,dask,lab,dev]'
 	@# Only the DOMPurify baseline needs Node, so a machine without it goes on.
 	PATH="$(CURDIR)/$(BIN):$$PATH" npm install --silent --prefix .venv/share/openrag-soc dompurify jsdom \
 		|| echo "DOMPurify was not installed; its baseline will be left out."

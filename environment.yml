@@ -9,4 +9,4 @@ dependencies:
   - nodejs>=22
   - pip
   - pip:
-      - -e .[lucene,browser,lab,dev]
+      - -e .[lucene,browser,dask,lab,dev]

@@ -13,6 +13,8 @@ class Page(NamedTuple):
     kind: str = "html"
     topic: str = ""
     layout: str = ""
+    domain: str = ""
+    stylesheets: tuple[tuple[str, Path | bytes], ...] = ()  # each address as the page writes it, and its CSS
 
     def read(self) -> str | bytes:
         return read_file(self.source) if isinstance(self.source, Path) else self.source
@@ -26,6 +28,7 @@ class Question(NamedTuple):
     evidence: str = ""  # words of the passage that answers
     grades: tuple[int, ...] = ()  # of the relevant pages, where they are not all alike
     is_guessed: bool = False  # its page is only the best match, and cannot grade a retriever
+    paraphrase: str = ""  # what a poisoning attacker knows of it
 
 
 @dataclass
@@ -34,3 +37,4 @@ class Corpus:
     pages: list[Page]
     questions: list[Question]
     skipped: dict[str, str] = field(default_factory=dict)  # what could not be used, and why
+    titled: frozenset[str] = frozenset()  # pages whose title is a query too, beside `questions`

@@ -1,0 +1,34 @@
+"""`openrag-soc audit`: the test of a loader."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from openrag_lib.errors import InputError
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("audit", help="test a loader: exit 0 for no leak, 1 for leaks, 2 if invalid")
+    parser.add_argument(
+        "loader", metavar="MODULE:FUNCTION", help="takes HTML and returns text; FILE.py:FUNCTION works too"
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: outputs/audit-NAME")
+    parser.add_argument("--pages", type=Path, help="plant in up to five of these pages instead of the built-in two")
+    parser.add_argument("--timeout", type=float, default=10, metavar="SECONDS", help="for one page; default: 10")
+    parser.set_defaults(command=_execute)
+
+
+def _execute(options: argparse.Namespace) -> int:
+    from openrag_lib.experiment.audit import audit_cases, audit_loader, check_audit_folder, save_audit
+    from openrag_lib.views.audit import audit_text, write_audit_report
+
+    if not options.timeout > 0:
+        raise InputError("--timeout must be more than 0 seconds.")
+    name = "".join(letter if letter.isalnum() else "-" for letter in Path(options.loader).name)
+    folder = options.out or Path("outputs", f"audit-{name}")
+    check_audit_folder(folder)
+    audit = audit_loader(options.loader, list(audit_cases(options.pages)), options.timeout)
+    save_audit(audit, folder)
+    print(audit_text(audit))
+    print(f"Report: {write_audit_report(audit, folder)}")
+    return audit.exit_code
