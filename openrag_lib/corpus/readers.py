@@ -1,7 +1,10 @@
 """The user's pages: a folder of files, SQuAD, BEIR, or question-and-answer threads."""
 
+import csv
+import io
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 
@@ -11,6 +14,8 @@ from openrag_lib.errors import InputError
 from openrag_lib.ingest.formats import SUFFIXES, kind_of, parse
 from openrag_lib.ingest.sentences import split_sentences
 from openrag_lib.ingest.text import extract_text
+
+_LISTING_COLUMNS = {"file", "url", "host", "page_type"}
 
 
 def read_pages(path: Path) -> Corpus:
@@ -63,7 +68,33 @@ def _read_files(path: Path) -> Corpus:
             corpus.pages.append(Page(name.as_posix(), file, kind, name.parts[0] if name.parts[1:] else ""))
         else:
             corpus.skipped[name.as_posix()] = "not an HTML, Markdown, text, PDF or SVG file"
-    return corpus
+    return _as_listed(corpus, folder) if path.is_dir() else corpus
+
+
+def _listing(folder: Path) -> dict[str, dict[str, str]]:
+    """The rows of a pages.csv in or beside the folder, by page id. Any other table of that name has none."""
+    for table, prefix in ((folder / "pages.csv", ""), (folder.parent / "pages.csv", f"{folder.name}/")):
+        with suppress(InputError, csv.Error):
+            rows = csv.DictReader(io.StringIO(read_text(table) if table.is_file() else "", newline=""), restval="")
+            if _LISTING_COLUMNS.issubset(rows.fieldnames or ()):
+                return {row["file"].removeprefix(prefix): row for row in rows if row["file"].startswith(prefix)}
+    return {}
+
+
+def _as_listed(corpus: Corpus, folder: Path) -> Corpus:
+    rows = _listing(folder.resolve())
+    pages = [
+        page._replace(topic=row["page_type"], domain=row["host"].lower().removeprefix("www."))
+        for page in corpus.pages
+        if (row := rows.get(page.id))
+    ]
+    if not pages:
+        return corpus
+    # A text file beside the table is a note about the data set.
+    unlisted = {page.id: "not in pages.csv" for page in corpus.pages if page.id not in rows and page.kind != "text"}
+    absent = rows.keys() - {page.id for page in pages}
+    missing = {name: corpus.skipped.get(name, "in pages.csv, but not in the folder") for name in sorted(absent)}
+    return Corpus(corpus.description, pages, [], unlisted | missing)
 
 
 def _article(title: str, text: str) -> str:
@@ -119,9 +150,8 @@ def _read_threads(path: Path) -> Corpus:
     for _, thread in json_lines(path):
         site, answers = thread.get("site", ""), thread.get("answers") or []
         posts = (f"<article>{p['body_html']}<ul>{comments[site, p['id']]}</ul></article>" for p in [thread, *answers])
-        page = Page(
-            f"{site}/{thread['id']}", f"<!doctype html><h1>{escape(thread['title'])}</h1>{''.join(posts)}", topic=site
-        )
+        markup = f"<!doctype html><h1>{escape(thread['title'])}</h1>{''.join(posts)}"
+        page = Page(f"{site}/{thread['id']}", markup, topic=site, domain=site)
         corpus.pages.append(page)
         if answers:
             best = max(answers, key=lambda a: (a["id"] == thread.get("accepted_answer_id"), a.get("score", 0)))
