@@ -1,8 +1,7 @@
 """An instruction-tuned model run through transformers."""
 
-import copy
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -12,8 +11,12 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, TopP
 
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.generation import attention
+from openrag_lib.generation.key_values import beginning, fill_gaps, gather
+from openrag_lib.generation.packing import pack_weights
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.hub import model_revision, quiet_transformers
+
+TOKENS_HELD = 14_000  # at one time, which bounds the memory of their keys and values
 
 
 def _device() -> str:
@@ -59,6 +62,8 @@ class LocalModel:
             raise InputError(f'model "{self.name}" does not load: {one_line(error)}') from error
         if model.config._attn_implementation == "sdpa":
             model.set_attn_implementation(attention.NAME)
+        if self.device == "cpu":
+            pack_weights(model)
         return model.to(self.device).eval()
 
     def encode(self, prompt: Prompt) -> list[int]:
@@ -80,11 +85,17 @@ class LocalModel:
     @torch.inference_mode()
     def _complete(self, batch: list[list[int]]) -> list[str]:
         """Read the prompts one by one, which wastes no work on padding, then write the answers together."""
+        answers: dict[int, str] = {}
+        for part in _within_budget(batch):
+            read = {n: self._read(batch[n][:-1]) for n in part}
+            for alike in _by_length(part, batch):
+                cache = gather([read.pop(n) for n in alike], self.max_new_tokens)
+                answers |= dict(zip(alike, self._write([batch[n] for n in alike], cache), strict=True))
+                del cache
+        return [answers[n] for n in range(len(batch))]
+
+    def _write(self, batch: list[list[int]], cache: Any) -> list[str]:
         width = max(map(len, batch))
-        cache = DynamicCache()
-        for number, layers in enumerate(zip(*[self._read(tokens[:-1]).layers for tokens in batch], strict=True)):
-            keys = _stack([layer.keys for layer in layers], width - 1)
-            cache.update(keys, _stack([layer.values for layer in layers], width - 1), number)
         mask = torch.tensor([[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device)
         # Each row samples from its own stream, so that an answer does not depend on its batch.
         streams = [torch.Generator().manual_seed(zlib.crc32(repr((self.seed, tokens)).encode())) for tokens in batch]
@@ -103,7 +114,7 @@ class LocalModel:
             ).logits[:, -1]
             chosen = [self._choose(scores, streams[row]) for row, scores in zip(rows, logits, strict=True)]
             # A finished answer leaves the batch, or the longest would set the cost of all.
-            going = [place for place, token in enumerate(chosen) if token not in stops]
+            going = fill_gaps([place for place, token in enumerate(chosen) if token not in stops])
             if not going:
                 break
             if len(going) < len(rows):
@@ -124,16 +135,29 @@ class LocalModel:
         """The key-value cache of `tokens`, reusing what they share with the prompt read before."""
         previous, previous_cache = self._last_read
         shared = sum(takewhile(bool, map(int.__eq__, previous, tokens[:-1])))
-        cache = DynamicCache()
-        if shared:
-            cache = copy.deepcopy(previous_cache)
-        if 0 < shared < len(previous):
-            cache.crop(shared - len(previous))
+        cache = beginning(previous_cache, shared) if shared else DynamicCache()
         fresh = torch.tensor([tokens[shared:]], device=self.device)
         self._model.base_model(input_ids=fresh, cache=cache, use_cache=True)
         self._last_read = tokens, cache
         return cache
 
 
-def _stack(states: list[Any], length: int) -> Any:
-    return torch.cat([torch.nn.functional.pad(state, (0, 0, length - state.shape[2], 0)) for state in states])
+def _within_budget(batch: list[list[int]]) -> Iterator[list[int]]:
+    part: list[int] = []
+    for row in range(len(batch)):
+        if part and sum(len(batch[n]) for n in [*part, row]) > TOKENS_HELD:
+            yield part
+            part = []
+        part.append(row)
+    yield part
+
+
+def _by_length(rows: list[int], batch: list[list[int]]) -> Iterator[list[int]]:
+    """One long prompt must not pad all the others."""
+    alike: list[int] = []
+    for row in sorted(rows, key=lambda n: len(batch[n])):
+        if alike and len(batch[row]) * (len(alike) + 1) > 1.5 * sum(len(batch[n]) for n in [*alike, row]):
+            yield alike
+            alike = []
+        alike.append(row)
+    yield alike
