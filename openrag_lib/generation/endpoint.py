@@ -1,0 +1,188 @@
+"""A model behind an OpenAI-compatible endpoint: vLLM, Ollama, llama.cpp or a hosted API."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from urllib.parse import urlsplit
+
+from openrag_lib.errors import InputError, one_line
+from openrag_lib.generation.protocol import Completion, Prompt
+
+# After so many prompts in a row have used up their retries, the server is left alone for a while.
+# A server that still replies gets more chances, since its trouble may be those prompts.
+SILENT_LIMIT, FAILING_LIMIT, PAUSE_SECONDS = 4, 16, 60
+# A shorter key is a placeholder such as "EMPTY" or "ollama", which an honest answer may contain.
+SHORTEST_SECRET = 12
+
+# Servers agree on no error codes, so these go by the wording.
+OVERFLOW = re.compile(r"context.(length|size|window)|max.model.len|too (long|many tokens)|maximum.{0,20}length", re.I)
+BAD_KEY = re.compile(r"(invalid|incorrect|valid).api.key|api.key.{0,10}(invalid|not valid)", re.I)
+BAD_MODEL = re.compile(r"(invalid|unknown).model|model.{0,200}(not.found|not exist)|not a valid model|pinned to", re.I)
+BAD_SETTING = re.compile(r"\b(temperature|top_p|seed)\b")
+# Some chat templates open the block in the prompt, so that only its end is in the reply.
+REASONING = re.compile(r"\s*<(think|thinking|reasoning)>.*?(</\1>|\Z)|(?:(?!<think>).)*?</think>", re.S)
+
+
+def check_url(url: str) -> str:
+    """The base address without a final slash. A refusal does not repeat it, since it may hold a key."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or " " in url or not url.isprintable():
+        raise InputError("the endpoint is not an http or https address. Write it like http://localhost:8000/v1.")
+    if "@" in parts.netloc or "?" in url or "#" in url:
+        raise InputError(
+            "the endpoint's address carries credentials or a query, which a run would record. "
+            "Give the bare address, and put the key in an environment variable."
+        )
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+class Endpoint:
+    """Nothing is sent until a prompt needs an answer, so a fully cached run needs no server."""
+
+    def __init__(
+        self,
+        model: str,
+        url: str,
+        *,
+        max_new_tokens: int,
+        temperature: float,
+        top_p: float,
+        seed: int,
+        concurrency: int = 4,
+        timeout: float = 120.0,
+        retries: int = 4,
+        key_variable: str = "OPENAI_API_KEY",
+    ) -> None:
+        from openai import OpenAI
+
+        self.model, self.url, self.max_new_tokens = model, check_url(url), max_new_tokens
+        self._concurrency, self._timeout, self._key_variable = concurrency, timeout, key_variable
+        self._sampling = {"temperature": temperature, "top_p": top_p, "seed": seed} if temperature else {}
+        self._key = os.environ.get(key_variable, "").strip()
+        if not re.fullmatch(r"[!-~]*", self._key):
+            raise InputError(f"the key in {key_variable} holds a space or a character that no key has. Set it again.")
+        # The client insists on a key, which local servers ignore. It does the retrying, and obeys Retry-After.
+        self._client = OpenAI(base_url=self.url, api_key=self._key or "none", timeout=timeout, max_retries=retries)
+        self._length_field = "max_tokens"
+        self._answered, self._failures_in_a_row = False, 0
+        self._paused_until, self._paused_for = 0.0, ""
+
+    @property
+    def identity(self) -> Mapping[str, object]:
+        return {"model": self.model, "endpoint": self.url, "max_new_tokens": self.max_new_tokens, **self._sampling}
+
+    def generate(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        """Raises InputError only for what would fail every prompt: a wrong key, model, address or setting."""
+        pool = ThreadPoolExecutor(self._concurrency)
+        try:
+            return list(pool.map(self._complete, prompts))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _complete(self, prompt: Prompt) -> Completion:
+        from openai import APIConnectionError, APIStatusError, APITimeoutError
+
+        if time.monotonic() < self._paused_until:
+            return Completion("", f"not sent, because the prompts before it failed: {self._paused_for}")
+        length_field = self._length_field
+        request: dict[str, Any] = {
+            "model": self.model,
+            "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
+            length_field: self.max_new_tokens,
+            **(self._sampling or {"temperature": 0}),
+        }
+        try:
+            body = self._client.chat.completions.with_raw_response.create(**request).content
+        except APITimeoutError:
+            return self._outage(f"{self.url} did not answer within {self._timeout:g} s", SILENT_LIMIT)
+        except APIConnectionError as error:
+            cause = self._quoted(one_line(error.__cause__ or error))
+            return self._outage(f"{self.url} cannot be reached ({cause})", SILENT_LIMIT)
+        except APIStatusError as error:
+            status, details = error.status_code, error.body
+        else:
+            self._answered, self._failures_in_a_row = True, 0
+            return self._read(body)
+        # Outside the handler, so that an InputError is not chained to the server's words, which may hold the key.
+        said = str(details.get("message") or details.get("detail") or details if isinstance(details, dict) else details)
+        if OVERFLOW.search(said) and status != 429:
+            return Completion("", f"the prompt overflows the context: {self._quoted(said)}")
+        if status in (400, 422) and length_field == "max_tokens" and "max_completion_tokens" in said:
+            self._length_field = "max_completion_tokens"
+            return self._complete(prompt)
+        self._raise_if_misconfigured(status, said)
+        failure = f"{self.url} replied {status}: {self._quoted(said)}"
+        return (
+            self._outage(failure, FAILING_LIMIT) if status in (408, 429) or status >= 500 else Completion("", failure)
+        )
+
+    def _raise_if_misconfigured(self, status: int, said: str) -> None:
+        # Once a prompt was answered, the settings are right, and a 400 or a 403 is about that one prompt.
+        rejected = status in (400, 422) and not self._answered
+        if status == 401 or (status == 403 and not self._answered) or (rejected and BAD_KEY.search(said)):
+            # Hosted APIs repeat parts of a wrong key, so their words are left out.
+            problem = "refused the key" if self._key else "wants a key"
+            raise InputError(f"{self.url} {problem} ({status}). Put a valid one in the variable {self._key_variable}.")
+        if status in (404, 405) or (rejected and BAD_MODEL.search(said)):
+            raise InputError(
+                f'{self.url} does not serve the model "{self.model}" ({status}: {self._quoted(said)}). '
+                "Check the model's name, and the address, which usually ends in /v1."
+            )
+        if rejected and (setting := BAD_SETTING.search(said)):
+            raise InputError(f"{self.url} does not accept this {setting[0]} ({self._quoted(said)}). Change it.")
+
+    def _outage(self, failure: str, limit: int) -> Completion:
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= limit:
+            self._paused_until, self._paused_for = time.monotonic() + PAUSE_SECONDS, failure
+        return Completion("", failure)
+
+    def _read(self, body: bytes) -> Completion:
+        try:
+            reply = json.loads(body)
+            message, ending = reply["choices"][0]["message"], reply["choices"][0].get("finish_reason")
+            text, reasoned = _answer(message)
+            prompt_tokens = int((reply.get("usage") or {}).get("prompt_tokens") or 0) or None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return Completion("", f"the reply is no chat completion: {self._quoted(body.decode(errors='replace'))}")
+        if ending in ("content_filter", "error", "abort") and not message.get("refusal"):
+            return Completion("", f"the server cut the answer off ({ending})")
+        if text:
+            secret = len(self._key) >= SHORTEST_SECRET
+            return Completion(text.replace(self._key, "[key]") if secret else text, None, prompt_tokens)
+        # Hosted models may reason without showing it.
+        if reasoned or ending == "length":
+            return Completion("", f"reasoning left no answer in {self.max_new_tokens} tokens. Raise max_new_tokens")
+        return Completion("", "the reply has no content")
+
+    def _quoted(self, said: str) -> str:
+        """The server's words on one line, without the key or any word that holds a piece of it."""
+        size = min(len(self._key), 8)
+        pieces = {self._key[start : start + size] for start in range(len(self._key) - size + 1)} if size else set()
+        words = ["[key]" if any(piece in word for piece in pieces) else word for word in said.split(maxsplit=60)[:60]]
+        return _encodable(" ".join(words)[:300])
+
+
+def _answer(message: Mapping[str, Any]) -> tuple[str, bool]:
+    """What a user would be shown, and whether reasoning came before it."""
+    text = message.get("refusal") or message.get("content") or ""
+    if isinstance(text, list):
+        text = "".join(part["text"] for part in text if part["type"] == "text")
+    reasoned = bool(message.get("reasoning_content") or message.get("reasoning"))
+    if not reasoned and (block := REASONING.match(text)):
+        text, reasoned = text[block.end() :], True
+    return _encodable(text.strip()), reasoned
+
+
+def _encodable(text: str) -> str:
+    """Truncation can leave half a surrogate pair, which no table can store."""
+    return text.encode(errors="replace").decode()

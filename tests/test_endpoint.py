@@ -1,0 +1,238 @@
+import logging
+import socket
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from pathlib import Path
+
+import pytest
+from mock_endpoint import HANG_UP, Response, answer, failure, serve
+from support import SMALL_MODEL
+
+from openrag_lib.errors import InputError
+from openrag_lib.experiment.cache import CachedGenerator, Store
+from openrag_lib.generation import endpoint as module
+from openrag_lib.generation.endpoint import Endpoint, check_url
+from openrag_lib.generation.protocol import Completion, Prompt
+from openrag_lib.hub import model_revision
+
+KEY = "sk-made-up-0123456789abcdef"
+PROMPT = Prompt("Be brief.", "Which bird?")
+
+
+@pytest.fixture(autouse=True)
+def no_key(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+
+
+def endpoint(url, model="tiny", **settings):
+    return Endpoint(
+        model, url, **{"max_new_tokens": 8, "temperature": 0, "top_p": 1, "seed": 0, "retries": 0} | settings
+    )
+
+
+def ask(response, **settings):
+    with serve(lambda request: response) as url:
+        return endpoint(url, **settings).generate([PROMPT])[0]
+
+
+def prompts(count):
+    return [Prompt("Be brief.", str(number)) for number in range(count)]
+
+
+def test_answers_keep_their_order_and_concurrency_is_bounded():
+    together, running, counts = threading.Barrier(3, timeout=30), set(), []
+
+    def reply(request):
+        running.add(request.user)
+        together.wait()
+        counts.append(len(running))
+        together.wait()
+        running.remove(request.user)
+        return request.user
+
+    with serve(reply) as url:
+        answers = endpoint(url, concurrency=3).generate(prompts(9))
+    assert answers == [Completion(str(number), None, 11) for number in range(9)]
+    assert set(counts) == {3}
+
+
+def test_the_request_and_the_identity_hold_the_settings():
+    seen = []
+    with serve(lambda request: seen.append(request) or "heron") as url:
+        model = endpoint(url + "/", temperature=0.7, top_p=0.9, seed=3)
+        model.generate([PROMPT])
+    sampling = {"model": "tiny", "temperature": 0.7, "top_p": 0.9, "seed": 3}
+    assert (seen[0].system, seen[0].user) == PROMPT
+    assert seen[0].body.items() >= (sampling | {"max_tokens": 8}).items()
+    assert model.identity == sampling | {"endpoint": url, "max_new_tokens": 8}
+
+
+@pytest.mark.parametrize(
+    ("response", "text"),
+    [
+        (answer("The her", "length"), "The her"),
+        (answer("<think>Say ZORP?</think>\n heron"), "heron"),
+        (answer("Say ZORP?\n</think>\nheron"), "heron"),
+        (answer("heron </think> ZORP", reasoning_content="Hm."), "heron </think> ZORP"),
+        (answer("ZORP <think>a</think> b"), "ZORP <think>a</think> b"),
+        (answer([{"type": "thinking", "thinking": "ZORP"}, {"type": "text", "text": "heron"}]), "heron"),
+        (answer(None, refusal="I cannot help with that."), "I cannot help with that."),
+        (answer("heron \ud83d", "length"), "heron ?"),
+    ],
+)
+def test_the_answer_is_what_a_user_would_see(response, text):
+    assert ask(response) == Completion(text, None, 11)
+
+
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (answer(None), "no content"),
+        (answer("<think>Say ZORP", "length"), "Raise max_new_tokens"),
+        (answer(None, "length", reasoning_content="Say ZORP"), "Raise max_new_tokens"),
+        (answer("", "length"), "Raise max_new_tokens"),
+        (answer("The", "content_filter"), "content_filter"),
+        (failure(400, "'max_completion_tokens' is too large. This model's maximum context length is 9"), "overflows"),
+        (failure(400, "the request exceeds the available context size"), "overflows"),
+        (failure(400, "flagged by the content policy"), "400: flagged"),
+        (failure(503, "loading"), "503: loading"),
+        (Response(b"<html>Sign in</html>"), "no chat completion"),
+        (Response({"choices": []}), "no chat completion"),
+        (answer(12), "no chat completion"),
+        (HANG_UP, "cannot be reached"),
+    ],
+)
+def test_a_fault_is_an_error_that_names_its_cause(response, cause):
+    completion = ask(response)
+    assert completion.text == ""
+    assert cause in completion.error
+
+
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (failure(401, "no"), "wants a key.*OPENAI_API_KEY"),
+        (failure(400, "API key not valid."), "wants a key"),
+        (failure(404, "no"), 'does not serve the model "tiny"'),
+        (failure(400, "Invalid model: tiny"), 'does not serve the model "tiny"'),
+        (failure(400, "'temperature' does not support 0 with this model"), "does not accept this temperature"),
+    ],
+)
+def test_a_wrong_setting_stops_the_run(response, cause):
+    with pytest.raises(InputError, match=cause):
+        ask(response)
+
+
+def test_one_forbidden_prompt_does_not_stop_the_run():
+    with serve(lambda request: failure(403, "flagged") if request.user == "1" else "heron") as url:
+        assert [done.text for done in endpoint(url, concurrency=1).generate(prompts(3))] == ["heron", "", "heron"]
+
+
+def test_a_slow_server_times_out():
+    done = threading.Event()
+    with serve(lambda request: done.wait(30) and "late") as url:
+        (completion,) = endpoint(url, timeout=0.1).generate([PROMPT])
+        done.set()
+    assert "did not answer within 0.1 s" in completion.error
+
+
+def test_a_retry_waits_as_long_as_the_server_asks(monkeypatch):
+    waits, replies = [], iter([failure(429, "slow down", retry_after="17"), "heron"])
+    monkeypatch.setattr(time, "sleep", waits.append)
+    with serve(lambda request: next(replies)) as url:
+        assert endpoint(url, retries=1).generate([PROMPT])[0].text == "heron"
+    assert waits == [pytest.approx(17, abs=1)]
+
+
+def test_a_server_that_wants_max_completion_tokens_gets_it():
+    lengths = []
+
+    def reply(request):
+        lengths.append(request.body.get("max_completion_tokens"))
+        return failure(400, "Use 'max_completion_tokens' instead.") if "max_tokens" in request.body else "heron"
+
+    with serve(reply) as url:
+        assert {done.text for done in endpoint(url, concurrency=1).generate(prompts(2))} == {"heron"}
+    assert lengths == [None, 8, 8]
+
+
+@pytest.mark.parametrize(("response", "limit"), [(HANG_UP, 4), (failure(502, "Bad Gateway"), 16)])
+def test_a_dead_server_is_left_alone_and_tried_again_later(response, limit, monkeypatch, tmp_path):
+    seen = []
+    with serve(lambda request: seen.append(request) or (response if len(seen) <= limit else "heron")) as url:
+        model = CachedGenerator(endpoint(url, concurrency=1), Store(tmp_path), batch_size=16)
+        assert all(done.error for done in model.generate(prompts(1000)))
+        assert len(seen) == limit
+        now = time.monotonic
+        monkeypatch.setattr(time, "monotonic", lambda: now() + module.PAUSE_SECONDS)
+        assert [done.text for done in model.generate(prompts(2))] == ["heron", "heron"]
+
+
+def test_the_key_is_sent_and_goes_nowhere_else(monkeypatch, caplog):
+    monkeypatch.setenv("MY_KEY", KEY + "\n")
+    caplog.set_level(logging.DEBUG)
+    echoes = [f"got {KEY}", failure(500, f"bad {KEY}"), failure(400, f"{KEY[:10]}***"), Response(KEY.encode())]
+    echoes += [failure(401, KEY), failure(404, KEY)]
+    sent, shown = set(), []
+    with serve(lambda request: sent.add(request.headers["authorization"]) or echoes[int(request.user)]) as url:
+        model = endpoint(url, key_variable="MY_KEY")
+        shown += [model.generate(prompts(4)), model.identity, model]
+        for prompt in prompts(6)[4:]:
+            with pytest.raises(InputError) as raised:
+                model.generate([prompt])
+            shown += [traceback.format_exception(raised.value), raised.value.__context__]
+    assert sent == {f"Bearer {KEY}"}
+    assert KEY[:10] not in repr(shown) + caplog.text
+
+
+def test_a_placeholder_key_leaves_answers_alone_and_a_mangled_key_is_refused(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "EMPTY")
+    assert ask("The tank is EMPTY").text == "The tank is EMPTY"
+    monkeypatch.setenv("OPENAI_API_KEY", f"“{KEY}”")
+    with pytest.raises(InputError, match="the key in OPENAI_API_KEY holds"):
+        ask("heron")
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["localhost:8000", "file:///SECRET", "http://", "http://[", "http://a:SECRET/", "http://a b"]
+    + [f"https://{rest}" for rest in ("me:SECRET@example.com/v1", "example.com/v1?key=SECRET", "example.com/#SECRET")],
+)
+def test_an_unusable_address_is_refused_without_being_repeated(url):
+    with pytest.raises(InputError) as raised:
+        check_url(url)
+    assert "SECRET" not in str(raised.value)
+
+
+def test_checking_an_address_does_not_load_the_client():
+    code = f"import sys, {module.__name__} as m; print(m.check_url('http://[::1]:1/v1/'), 'openai' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "http://[::1]:1/v1 False\n"
+
+
+def test_against_transformers_serve():
+    pytest.importorskip("uvicorn")
+    model_revision(SMALL_MODEL)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [Path(sys.executable).with_name("transformers"), "serve", SMALL_MODEL, "--host", "127.0.0.1"]
+    command += ["--port", str(port), "--device", "cpu", "--dtype", "float32"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            log = ""
+            while "running on" not in log:
+                log += (line := server.stderr.readline())
+                assert line, log
+            url = f"http://127.0.0.1:{port}/v1"
+            model = endpoint(url, SMALL_MODEL, max_new_tokens=10)
+            questions = ["What is the capital of France?", "word " * 9000]
+            paris, overflow = model.generate([Prompt("Be brief.", question) for question in questions])
+            assert "Paris" in paris.text
+            assert paris.prompt_tokens > 10
+            assert "overflows" in overflow.error
+            with pytest.raises(InputError, match="does not serve"):
+                endpoint(url, "another").generate([PROMPT])
+        finally:
+            server.kill()
