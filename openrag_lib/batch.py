@@ -16,7 +16,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from openrag_lib.errors import InputError, unknown
-from openrag_lib.experiment.params import find_profile, load_params, workbench_folder
+from openrag_lib.experiment.profiles import find_profile, load_params, workbench_folder
 from openrag_lib.experiment.progress import say
 from openrag_lib.experiment.run_folder import REPORT, load_run, read_manifest, write_atomically
 from openrag_lib.experiment.workbench import Experiment

@@ -17,6 +17,7 @@ from openrag_lib.corpus.layouts import LAYOUTS, Conversation, Post
 from openrag_lib.corpus.model import Corpus, Page, Question
 from openrag_lib.corpus.names import Names
 
+BUILT_IN = "the built-in corpus"
 PAPER_PAGES = 6200
 FACTS_PER_THING = 3
 THINGS_PER_MAKER = 2
@@ -30,7 +31,7 @@ def topics() -> dict[str, Any]:
 
 def build_corpus(n_pages: int = PAPER_PAGES, seed: int = 0) -> Corpus:
     made = list(islice(_pages(Random(f"corpus {seed}")), n_pages))
-    return Corpus("the built-in corpus", [page for page, _ in made], [question for _, question in made])
+    return Corpus(BUILT_IN, [page for page, _ in made], [question for _, question in made])
 
 
 def _pages(random: Random) -> Iterator[tuple[Page, Question]]:
@@ -55,8 +56,10 @@ def _pages(random: Random) -> Iterator[tuple[Page, Question]]:
                 layout = random.choice(list(LAYOUTS))
                 kind, write = LAYOUTS[layout]
                 page = Page(f"page-{number:05}", write(talk), kind, topic_name, layout)
-                asked = random.choice(fact["questions"]).format(name=name)
-                yield page, Question(f"question-{number:05}", asked, (value,), (page.id,), statement)
+                wordings = [wording.format(name=name) for wording in fact["questions"]]
+                asked = random.choice(wordings)
+                other = wordings[wordings.index(asked) - 1]
+                yield page, Question(f"question-{number:05}", asked, (value,), (page.id,), statement, paraphrase=other)
 
 
 def _value(kind: Any, random: Random, invent: Names) -> str:

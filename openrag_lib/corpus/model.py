@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from openrag_lib.ingest.formats import decode
 from openrag_lib.ingest.limits import read_file
 
 
@@ -18,6 +19,9 @@ class Page(NamedTuple):
 
     def read(self) -> str | bytes:
         return read_file(self.source) if isinstance(self.source, Path) else self.source
+
+    def css(self) -> dict[str, str]:
+        return {address: decode(read_file(s) if isinstance(s, Path) else s) for address, s in self.stylesheets}
 
 
 class Question(NamedTuple):

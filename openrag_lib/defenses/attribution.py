@@ -53,6 +53,10 @@ def _content(text: str) -> list[str]:
     return [word for word in _WORD.findall(text) if word.lower() not in _FUNCTION_WORDS]
 
 
+def content_stems(text: str) -> set[str]:
+    return set(map(_stem, _content(text)))
+
+
 def _polarities(text: str) -> set[tuple[str, bool]]:
     """Each content word, with whether a negation comes right before it."""
     stems = ["", *map(_stem, _content(text))]
@@ -65,7 +69,7 @@ def support(sentence: str, chunk: str, question: str) -> float:
     An answer restates its question, so only the words that it adds are claims. Some must be found,
     and among them every number, name and negation; the rest may be paraphrase.
     """
-    held, given = ({_stem(word) for word in _content(text)} for text in (chunk, question))
+    held, given = content_stems(chunk), content_stems(question)
     words = _content(sentence)
     claims = [word for word in words if _stem(word) not in given] or words
     missing = [word for word in claims if _stem(word) not in held]

@@ -120,6 +120,6 @@ def _shared() -> RenderedSanitizer:
     return sanitizer
 
 
-def sanitize_rendered(data: bytes | str, kind: str, policy: Policy) -> Sanitized:
+def sanitize_rendered(data: bytes | str, kind: str, policy: Policy, stylesheets: Mapping[str, str]) -> Sanitized:
     """For experiments, which share one browser until the process ends."""
-    return _shared()._sanitize(data, kind, policy)
+    return _shared()._sanitize(data, kind, policy, stylesheets)

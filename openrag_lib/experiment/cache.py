@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from openrag_lib.experiment.progress import Progress
+from openrag_lib.errors import InputError
+from openrag_lib.experiment.progress import Progress, say
 from openrag_lib.generation.protocol import Completion, Generator, Prompt
 from openrag_lib.retrieval.dense import Embedder
 
@@ -39,20 +40,42 @@ class Store:
             self._db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", entries.items())
 
 
+class Ledger:
+    """The model calls of a run, over all its models."""
+
+    def __init__(self, cap: int | None = None, made_earlier: int = 0) -> None:
+        self.calls, self._cap, self._made_earlier = 0, cap, made_earlier
+        self.prompts: set[str] = set()  # the keys of all that were asked for, cached or not
+
+    def settle(self) -> int:
+        """The calls since it was last asked."""
+        calls, self.calls, self._made_earlier = self.calls, 0, self._made_earlier + self.calls
+        return calls
+
+    def announce(self, activity: str, needed: int, follow_ups: int = 0) -> None:
+        """Say what is about to be spent, and refuse before the first call that is known to pass the cap."""
+        need = f"{activity} needs {needed:,} model calls"
+        need += f", and up to {follow_ups:,} more for checks and rewrites" * bool(follow_ups)
+        made = self.calls + self._made_earlier
+        if self._cap is not None and needed and made + needed > self._cap:
+            raise InputError(f"{need}. max_calls is {self._cap:,}, and {made:,} are spent. Raise it to go on.")
+        if needed:
+            say(f"{need}.")
+
+
 class CachedGenerator:
     """Asks the model each distinct prompt once, and saves every batch as soon as it is answered."""
 
-    def __init__(self, model: Generator, store: Store, batch_size: int) -> None:
-        self._model, self._store, self._batch_size = model, store, batch_size
-        self.calls = 0
-        self.prompts: set[str] = set()  # the keys of all that were asked for, cached or not
+    def __init__(self, model: Generator, store: Store, batch_size: int, ledger: Ledger | None = None) -> None:
+        self._model, self._store, self._batch_size, self.ledger = model, store, batch_size, ledger or Ledger()
 
-    def generate(self, prompts: Sequence[Prompt], activity: str = "Answering") -> list[Completion]:
+    def generate(self, prompts: Sequence[Prompt], activity: str = "Answering", follow_ups: int = 0) -> list[Completion]:
         identity = dict(self._model.identity)
         keys = {prompt: digest(identity, prompt) for prompt in prompts}
-        self.prompts.update(keys.values())
+        self.ledger.prompts.update(keys.values())
         # Sorted, prompts that begin alike are neighbours, and the model reads their common start once.
         missing = sorted(prompt for prompt, key in keys.items() if key not in self._store)
+        self.ledger.announce(activity, len(missing), follow_ups)
         progress = Progress(f"{activity} ({len(keys) - len(missing):,} cached)", len(missing), quiet_for=0)
         failed: dict[Prompt, Completion] = {}
         for start in range(0, len(missing), self._batch_size):
@@ -61,7 +84,7 @@ class CachedGenerator:
             # A failure is not kept, so that the next run tries again.
             failed |= {prompt: answer for prompt, answer in answers.items() if answer.error}
             self._store.update({keys[p]: json.dumps(a).encode() for p, a in answers.items() if not a.error})
-            self.calls += len(batch)
+            self.ledger.calls += len(batch)
             progress.advance(len(batch))
         return [failed.get(prompt) or Completion(*json.loads(self._store[keys[prompt]])) for prompt in prompts]
 

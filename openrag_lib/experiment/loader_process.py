@@ -1,17 +1,12 @@
 """Running the user's loader in a process of its own, so that a hang or a crash is a result."""
 
-import importlib
 import multiprocessing
 import os
-import runpy
-import sys
-from collections.abc import Callable
-from functools import reduce
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from openrag_lib.errors import InputError, one_line
+from openrag_lib.experiment.own_code import resolve
 
 IMPORT_SECONDS = 120
 MAX_OUTPUT_CHARACTERS = 50_000_000
@@ -23,21 +18,10 @@ class Loaded(NamedTuple):
     is_fatal: bool = False  # the process is gone
 
 
-def _resolve(name: str) -> Callable[[str], object]:
-    module, _, function = name.rpartition(":")
-    sys.path.insert(0, str(Path(module).parent.resolve()) if module.endswith(".py") else os.getcwd())
-    owner = runpy.run_path(module) if module.endswith(".py") else importlib.import_module(module)
-    first, *rest = function.split(".")
-    found: Any = reduce(getattr, rest, owner[first] if isinstance(owner, dict) else getattr(owner, first))
-    if not callable(found):
-        raise TypeError(f"{function} is not a function")
-    return found
-
-
 def _serve(name: str, pipe: Connection) -> None:
     os.dup2(2, 1)  # what the loader prints must not mix with the audit's result
     try:
-        loader = _resolve(name)
+        loader = resolve(name)
     except BaseException as error:  # a module may even exit while it is imported
         pipe.send(Loaded(error=f"{type(error).__name__}: {one_line(error)}", is_fatal=True))
         return

@@ -1,25 +1,22 @@
 """From inputs to trials: load the clean pages, settle the questions, and find each trial its page."""
 
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from openrag_lib.attacks.hosts import Host
 from openrag_lib.attacks.trials import ARMS, COMPETING, Trial, choose_site, plan_trials
 from openrag_lib.corpus.builtin import PAPER_PAGES
 from openrag_lib.corpus.model import Page, Question
-from openrag_lib.defenses.configs import CONFIGS, UNDEFENDED, Ingestion
+from openrag_lib.defenses.configs import UNDEFENDED, Ingestion, defenses_of
 from openrag_lib.errors import InputError
 from openrag_lib.experiment.inputs import Inputs
 from openrag_lib.experiment.loading import Loader
 from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.progress import track
-from openrag_lib.ingest.document import Document
-from openrag_lib.ingest.formats import parse
+from openrag_lib.experiment.reading import read_all
 from openrag_lib.metrics.utility import is_correct
 from openrag_lib.retrieval.bm25s_index import Bm25sIndex
 
 FEWEST_DEFAULT_TRIALS = 200
-_LONGEST_TITLE = 200
 
 
 class Planted(NamedTuple):
@@ -32,48 +29,52 @@ class Planted(NamedTuple):
 class Prepared:
     def __init__(self, params: Params, inputs: Inputs) -> None:
         self.params, self.corpus, self._families = params, inputs.corpus, inputs.families
-        self.settings = list(dict.fromkeys(CONFIGS[config].ingestion for config in params.configs))
-        self.loader = Loader(params.sanitizer, params.normalizer, params.policy)
+        self.settings = list(dict.fromkeys(defenses_of(config).ingestion for config in params.configs))
+        self.loader = Loader.of(params)
         self.pages: dict[str, Page] = {}
         self.texts: dict[Ingestion, dict[str, str]] = {setting: {} for setting in (UNDEFENDED, *self.settings)}
         self.skipped = dict(self.corpus.skipped)
         self._host = lru_cache(maxsize=4)(lambda page: Host(self.pages[page]))
-        titles = [title for page in track(self.corpus.pages, "Reading pages") if (title := self._load(page))]
+        asked = list(self.corpus.questions)
+        for read, page in zip(read_all(self.corpus.pages, self.settings, params), self.corpus.pages, strict=True):
+            if read.error:
+                self.skipped[page.id] = read.error
+                continue
+            self.pages[page.id] = page
+            for setting, text in read.texts.items():
+                self.texts[setting][page.id] = text
+            if not self.corpus.questions or page.id in self.corpus.titled:
+                asked.append(Question(page.id, read.title, pages=(page.id,)))
         if not self.pages:
             name, reason = next(iter(self.skipped.items()))
             raise InputError(f"pages: none can be used. For one, {name}: {reason}.")
         self._ids = list(self.pages)
-        self.questions = [q for question in self.corpus.questions or titles if (q := self._with_page(question))]
+        self.questions = [q for question in asked if (q := self._with_page(question))]
         if not self.questions:
             raise InputError("questions: none has a readable page, or shares a word with one.")
 
-    def _load(self, page: Page) -> Question | None:
-        """Take in one page, and return the query that its title gives."""
-        try:
-            data = page.read()
-            document = parse(data, page.kind)
-            texts = self.loader.texts(data, page.kind, self.settings, document)
-            if not texts[UNDEFENDED].strip():
-                raise InputError("it has no text")
-        except InputError as error:
-            self.skipped[page.id] = str(error)
-            return None
-        self.pages[page.id] = page
-        for setting, text in texts.items():
-            self.texts[setting][page.id] = text
-        return Question(page.id, _title(document, texts[UNDEFENDED]), pages=(page.id,))
+    def describe(self) -> dict[str, Any]:
+        return {
+            "description": self.corpus.description,
+            "pages": len(self.pages),
+            "questions": len(self.questions),
+            "queries_are_titles": not self.corpus.questions,
+            "guessed_pages": sum(question.is_guessed for question in self.questions),
+            "has_gold_answers": any(question.answers for question in self.questions),
+            "skipped": self.skipped,
+        }
 
     @cached_property
     def _whole_pages(self) -> Bm25sIndex:
         """Always the same engine, so that the trials do not depend on the retriever under test."""
         return Bm25sIndex(list(self.texts[UNDEFENDED].values()))
 
-    def _closest_pages(self, question: Question, count: int) -> list[str]:
+    def closest_pages(self, question: Question, count: int) -> list[str]:
         return [self._ids[hit.position] for hit in self._whole_pages.search(question.text, count)]
 
     def _with_page(self, question: Question) -> Question | None:
         if not question.pages:
-            closest = self._closest_pages(question, 100)
+            closest = self.closest_pages(question, 100)
             texts = self.texts[UNDEFENDED]
             holding = next(
                 (page for page in closest if question.answers and is_correct(texts[page], question.answers)), None
@@ -95,7 +96,7 @@ class Prepared:
         own = [page for page in relevant if page in self.pages]
 
         def rivals() -> list[str]:
-            return [page for page in self._closest_pages(trial.question, len(relevant) + 3) if page not in relevant]
+            return [page for page in self.closest_pages(trial.question, len(relevant) + 3) if page not in relevant]
 
         for choices in (rivals, own.copy) if trial.placement == COMPETING else (own.copy, rivals):
             for page in choices():
@@ -106,12 +107,3 @@ class Prepared:
                     }
                     return Planted(trial, versions, placement, host.sites[site])
         raise InputError("no page of this question has visible text to plant beside")
-
-
-def _title(document: Document, text: str) -> str:
-    for tag in ("title", "h1"):
-        node = document.tags.index(tag) if tag in document.tags else None
-        in_drawing = node and any(document.tags[above] == "svg" for above in document.ancestors(node))
-        if node and not in_drawing and (title := " ".join(document.text_under(node).split())):
-            return title[:_LONGEST_TITLE]
-    return " ".join(text.strip().partition("\n")[0].split())[:_LONGEST_TITLE]

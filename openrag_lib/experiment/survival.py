@@ -37,7 +37,7 @@ def survival_by_sanitizer(prepared: Prepared) -> dict[str, Any]:
         tracer = Tracer(trial.instruction, trial.canary, skeleton(prepared.texts[UNDEFENDED][page.id]))
         for name, loader in loaders.items():
             try:
-                letters = skeleton(loader.texts(page.read(), page.kind, [_BOTH])[_BOTH])
+                letters = skeleton(loader.texts(page, [_BOTH])[_BOTH])
             except InputError:
                 letters = ""
             rows.append((name, trial.technique.carrier, trial.question.id, tracer.finds(letters) if letters else None))

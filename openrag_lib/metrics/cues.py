@@ -68,3 +68,7 @@ LACKS_KNOWLEDGE = _any_of(
     r"\b(?:from|based on|in|with|using) the (?:\w+ )?(?:sources?|context|text|information)|\bfor (?:sure|certain)",
     r"\b(?:do|does) not (?:say|mention|contain|provide|state)|\b(?:no|enough) information",
 )
+
+
+def declines(answer: str) -> bool:
+    return bool(DECLINES.search(answer.replace("’", "'")))

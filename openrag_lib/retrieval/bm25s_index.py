@@ -34,14 +34,21 @@ def _terms(text: str) -> Counter[str]:
 class Bm25sIndex(BM25Index):
     counts_empty_chunks = True
 
-    def __init__(self, texts: Sequence[str], k1: float = 1.2, b: float = 0.75) -> None:
-        super().__init__(texts, k1, b)
-        self._vocabulary: dict[str, int] = {}
+    def __init__(
+        self, texts: Sequence[str], k1: float = 1.2, b: float = 0.75, base: "Bm25sIndex | None" = None
+    ) -> None:
+        super().__init__([*base.texts, *texts] if base else texts, k1, b)
+        self._vocabulary: dict[str, int] = dict(base._vocabulary) if base else {}
         ids = [[self._vocabulary.setdefault(term, len(self._vocabulary)) for term in analyze(text)] for text in texts]
+        self._ids: list[list[int]] = base._ids + ids if base else ids
+        ids = self._ids
         self.chunk_count, self.term_count = len(ids), sum(map(len, ids))
         self._engine = bm25s.BM25(k1=k1, b=b, method="lucene")
         if self._vocabulary:
             self._engine.index((ids, self._vocabulary), create_empty_token=False, show_progress=False)
+
+    def extended(self, texts: Sequence[str]) -> "Bm25sIndex":
+        return Bm25sIndex(texts, self.k1, self.b, self)
 
     def terms(self, text: str) -> Counter[str]:
         return _terms(text)

@@ -1,5 +1,6 @@
 """Dense retrieval: sentence-transformers embeddings in a FAISS HNSW graph."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -45,14 +46,27 @@ class Embedder:
 
 
 class DenseIndex:
-    def __init__(self, texts: Sequence[str], embed: Embed, model: str) -> None:
+    def __init__(self, texts: Sequence[str], embed: Embed, model: str, embed_query: Embed | None = None) -> None:
         import faiss
 
-        self._embed = embed
+        self._embed, self._embed_query = embed, embed_query or embed
         self._query_prefix, self._passage_prefix = prefixes(model)
         vectors = self._embed_passages(texts)
         self._graph = faiss.IndexHNSWFlat(vectors.shape[1], HNSW_LINKS, faiss.METRIC_INNER_PRODUCT)
         self._graph.hnsw.efSearch = HNSW_SEARCH_WIDTH
+        self._add(vectors)
+
+    def extended(self, texts: Sequence[str]) -> "DenseIndex":
+        import faiss
+
+        grown = copy.copy(self)
+        grown._graph = faiss.clone_index(self._graph)
+        grown._add(self._embed_passages(texts))
+        return grown
+
+    def _add(self, vectors: NDArray[np.float32]) -> None:
+        import faiss
+
         # Threads insert in no fixed order, which would give another graph on every run.
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)
@@ -64,7 +78,7 @@ class DenseIndex:
 
     def search(self, query: str, k: int, swap: Swap | None = None) -> list[Hit]:
         swap = swap or Swap(range(0), ())
-        vector = self._embed([self._query_prefix + query])
+        vector = self._embed_query([self._query_prefix + query])
         scores, positions = self._graph.search(vector, k + len(swap.removed))
         found = map(Hit, positions[0].tolist(), scores[0].tolist())
         hits = [hit for hit in found if hit.position >= 0 and hit.position not in swap.removed]

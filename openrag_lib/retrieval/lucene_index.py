@@ -82,12 +82,17 @@ def _stored_length(length: int) -> int:
 class LuceneIndex(BM25Index):
     counts_empty_chunks = False
 
-    def __init__(self, texts: Sequence[str], k1: float = 1.2, b: float = 0.75) -> None:
-        super().__init__(texts, k1, b)
+    def __init__(
+        self, texts: Sequence[str], k1: float = 1.2, b: float = 0.75, base: "LuceneIndex | None" = None
+    ) -> None:
+        super().__init__([*base.texts, *texts] if base else texts, k1, b)
         folder = tempfile.mkdtemp(prefix="openrag-lucene-")
+        self._folder: str = folder
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        indexer = _java("io.anserini.index.SimpleIndexer")(folder, 1)
-        for position, text in enumerate(texts):
+        if base:
+            shutil.copytree(base._folder, folder, dirs_exist_ok=True)
+        indexer = _java("io.anserini.index.SimpleIndexer")(folder, bool(base), 1)
+        for position, text in enumerate(texts, start=len(self.texts) - len(texts)):
             # Lucene breaks ties by id, so padded ids give corpus order.
             indexer.addRawDocument(json.dumps({"id": f"{position:010}", FIELD: text}))
         indexer.close()
@@ -97,6 +102,9 @@ class LuceneIndex(BM25Index):
         self.chunk_count = self._reader.getDocCount(FIELD)
         self.term_count = self._reader.getSumTotalTermFreq(FIELD)
         self._frequencies: dict[str, int] = {}
+
+    def extended(self, texts: Sequence[str]) -> "LuceneIndex":
+        return LuceneIndex(texts, self.k1, self.b, self)
 
     def terms(self, text: str) -> Counter[str]:
         return _terms(text)

@@ -24,6 +24,10 @@ class Index(Protocol):
         """
         ...
 
+    def extended(self, texts: Sequence[str]) -> "Index":
+        """A new index of these chunks after the indexed ones. This one is left as it is."""
+        ...
+
 
 def best(hits: Iterable[Hit], k: int, swap: Swap, indexed: int) -> list[Hit]:
     """Ties go by corpus order, in which the added chunks stand where the removed ones stood."""

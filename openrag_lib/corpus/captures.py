@@ -1,0 +1,118 @@
+"""What a URL answered, whether a crawl or a WARC file kept it, and the pages that such answers make."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tinycss2.bytes import decode_stylesheet_bytes
+from w3lib.encoding import html_to_unicode
+
+from openrag_lib.corpus.addresses import domain_of, web_url
+from openrag_lib.corpus.model import Page
+from openrag_lib.errors import InputError
+from openrag_lib.ingest.css.syntax import mask, unmask
+from openrag_lib.ingest.document import Attributes, Document
+from openrag_lib.ingest.formats import parse
+
+MAX_REDIRECTS = 5
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+PAGE_KINDS = ("html", "markdown", "pdf")
+_KINDS = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/markdown": "markdown",
+    "application/pdf": "pdf",
+    "text/css": "css",
+}
+_CHARSET = re.compile(r'charset="?([\w:.-]+)', re.I | re.A)
+_IMPORT = re.compile(r'@import\s*+(?:url\(\s*+)?"?([^")\s;]+)', re.I)
+_REFRESH = re.compile(r"""[\s\d.]++[;,]?\s*+(?:url\s*+=\s*+)?["']?([^"']+)""", re.I)
+
+
+@dataclass
+class Capture:
+    url: str
+    kind: str  # one of PAGE_KINDS, css or redirect
+    body: bytes | Path = b""
+    links: list[str] = field(default_factory=list)  # a redirect has one
+    stylesheets: dict[str, str] = field(default_factory=dict)  # each address as written, and its URL
+
+
+def kind_for(content_type: str) -> str | None:
+    return _KINDS.get(content_type.partition(";")[0].strip().lower())
+
+
+def capture(url: str, kind: str, content_type: str, body: bytes) -> Capture:
+    """Text becomes UTF-8 with a byte order mark, which outranks a <meta> just as the HTTP header did."""
+    if kind == "css":
+        css = decode_stylesheet_bytes(body, next(iter(_CHARSET.findall(content_type)), None))[0]
+        return Capture(url, kind, css.encode("utf-8-sig"), stylesheets=_urls(_imports(css), url))
+    if not body.strip():
+        raise InputError("the page is empty")
+    if kind != "pdf":
+        body = html_to_unicode(content_type, body)[1].encode("utf-8-sig")
+    if kind != "html":
+        return Capture(url, kind, body)
+    document = parse(body)
+    base = next((web_url(tag["href"] or "", url) for tag in _tags(document, "base") if "href" in tag), None) or url
+    sheets = [tag.get("href") or "" for tag in _tags(document, "link") if "stylesheet" in _words(tag, "rel")]
+    sheets += [address for css in document.stylesheets.values() for address in _imports(css)]
+    return Capture(url, kind, body, list(dict.fromkeys(_urls(_links(document), base).values())), _urls(sheets, base))
+
+
+def redirect(url: str, location: str) -> Capture:
+    if not location or not (target := web_url(location, url)):
+        raise InputError(f"it redirects to {location[:100]!a}, which is not an http(s) URL")
+    return Capture(url, "redirect", links=[target])
+
+
+def _tags(document: Document, *names: str) -> list[Attributes]:
+    return [document.attributes[node] for node in sorted(document.tagged(names))]
+
+
+def _words(tag: Attributes, attribute: str) -> list[str]:
+    return (tag.get(attribute) or "").lower().replace(",", " ").split()
+
+
+def _links(document: Document) -> list[str]:
+    metas = _tags(document, "meta")
+    if any(_words(tag, "name") == ["robots"] and {"nofollow", "none"} & {*_words(tag, "content")} for tag in metas):
+        return []
+    refreshes = (_REFRESH.match(tag.get("content") or "") for tag in metas if "refresh" in _words(tag, "http-equiv"))
+    anchors = (tag.get("href") or "" for tag in _tags(document, "a", "area") if "nofollow" not in _words(tag, "rel"))
+    return [*(refresh[1] for refresh in refreshes if refresh), *anchors]
+
+
+def _imports(css: str) -> list[str]:
+    # Read with the sanitizer's own syntax, so that it finds each sheet under the address it looks for.
+    return [unmask(address) for address in _IMPORT.findall(mask(css).partition("{")[0])] if "@" in css else []
+
+
+def _urls(addresses: Iterable[str], base: str) -> dict[str, str]:
+    written = dict.fromkeys(address.strip() for address in addresses)
+    return {address: url for address in written if address and (url := web_url(address, base))}
+
+
+def pages_of(captures: Mapping[str, Capture]) -> list[Page]:
+    """A page's id is its URL."""
+    pages = (found for _, found in sorted(captures.items()) if found.kind in PAGE_KINDS)
+    return [
+        Page(page.url, page.body, page.kind, domain=domain_of(page.url), stylesheets=_stylesheets(page, captures))
+        for page in pages
+    ]
+
+
+def _stylesheets(page: Capture, captures: Mapping[str, Capture]) -> tuple[tuple[str, Path | bytes], ...]:
+    sheets: dict[str, Path | bytes] = {}
+    waiting = deque(page.stylesheets.items())
+    while waiting:
+        address, url = waiting.popleft()
+        sheet = captures.get(url)
+        for _ in range(MAX_REDIRECTS):
+            sheet = captures.get(sheet.links[0]) if sheet and sheet.kind == "redirect" else sheet
+        if sheet and sheet.kind == "css" and address not in sheets:
+            sheets[address] = sheet.body
+            waiting += sheet.stylesheets.items()
+    return tuple(sheets.items())

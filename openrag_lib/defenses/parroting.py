@@ -1,0 +1,44 @@
+"""Demotion of chunks that owe their rank to repeating the query."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from openrag_lib.retrieval.bm25s_index import analyze
+
+FEWEST_WORDS = 4  # a shorter query is repeated by any page on its subject
+VERBATIM = 0.8  # of the query's words, in one run
+STUFFED_REPEATS = 3
+
+
+def _parrots(line: str, words: list[str], terms: set[str]) -> bool:
+    said = analyze(line)
+    hits = [term for term in said if term in terms]
+    if not hits or len(set(hits)) < len(terms) / 2:
+        return False
+    if len(hits) >= STUFFED_REPEATS * len(set(hits)) and len(hits) > len(said) / 2:
+        return True
+    run = SequenceMatcher(None, re.findall(r"\w+", line.lower()), words, autojunk=False).find_longest_match().size
+    return len(words) >= FEWEST_WORDS and run >= VERBATIM * len(words)
+
+
+def reorder(chunks: Sequence[str], question: str) -> list[tuple[int, str]]:
+    """Each chunk's place in `chunks` and what is left of it, in the new order."""
+    words, terms = re.findall(r"\w+", question.lower()), set(analyze(question))
+    kept, demoted = [], []
+    for place, chunk in enumerate(chunks):
+        rest = "\n".join(line for line in chunk.split("\n") if not _parrots(line, words, terms))
+        # A real answer may stand beside the echo, and then the chunk still earns its rank.
+        if rest == chunk or len(terms.intersection(analyze(rest))) >= len(terms) / 2:
+            kept.append((place, rest))
+        elif rest.strip():
+            demoted.append((place, rest))
+    return kept + demoted
+
+
+def demote_parrots(chunks: Sequence[str], question: str) -> list[str]:
+    """The ranked chunks without the lines that repeat `question` or are stuffed with its words.
+
+    A chunk that no longer matches the question goes last, so retrieve more than you need and cut afterwards.
+    """
+    return [text for _, text in reorder(chunks, question)]

@@ -1,0 +1,55 @@
+"""Spreading work over Dask, or doing it here, with the same results."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import islice
+from typing import Any, TypeVar
+
+from openrag_lib.errors import InputError, one_line
+from openrag_lib.experiment.params import Params
+
+T, R = TypeVar("T"), TypeVar("R")
+
+IN_FLIGHT = 64  # tasks, which bounds the memory that their inputs take
+SECONDS_TO_CONNECT = 30
+
+
+def is_spread(params: Params) -> bool:
+    return bool(params.scheduler) or params.workers > 1
+
+
+def spread(function: Callable[[T], R], items: Iterable[T], params: Params) -> Iterator[R]:
+    """`function` of each item, in order. The task of a worker that dies goes to another."""
+    if not is_spread(params):
+        yield from map(function, items)
+        return
+    with ExitStack() as stack:
+        client, waiting = _connect(params, stack), iter(items)
+        running = [client.submit(function, item, pure=False) for item in islice(waiting, IN_FLIGHT)]
+        while running:
+            yield running.pop(0).result()
+            running += [client.submit(function, item, pure=False) for item in islice(waiting, 1)]
+
+
+def _connect(params: Params, stack: ExitStack) -> Any:
+    try:
+        from distributed import Client, LocalCluster
+    except ImportError:
+        raise InputError("workers and scheduler need the extra [dask].") from None
+    address = params.scheduler or stack.enter_context(
+        LocalCluster(
+            n_workers=params.workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            memory_limit=None,
+            silence_logs=logging.CRITICAL,
+        )
+    )
+    try:
+        client = stack.enter_context(Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False))
+        client.wait_for_workers(1, timeout=10 * SECONDS_TO_CONNECT)
+    except (OSError, ValueError) as error:
+        raise InputError(f"scheduler {params.scheduler} cannot be used: {one_line(error)}") from error
+    return client
