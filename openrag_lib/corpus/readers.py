@@ -1,21 +1,25 @@
-"""The user's pages: a folder of files, SQuAD, BEIR, or question-and-answer threads."""
+"""The user's pages: a folder of files, a crawl, WARC files, SQuAD, BEIR, or question-and-answer threads."""
 
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from html import escape
 from pathlib import Path
 
+from openrag_lib.corpus.captures import PAGE_KINDS, Capture, pages_of
+from openrag_lib.corpus.crawl_folder import FAILURES, MARKER, CrawlFolder
 from openrag_lib.corpus.model import Corpus, Page, Question
-from openrag_lib.corpus.tables import json_lines, parse_json, read_text
+from openrag_lib.corpus.tables import MAX_DATA_BYTES, json_lines, parse_json, read_text
+from openrag_lib.corpus.warc import is_warc, read_warc
 from openrag_lib.errors import InputError
 from openrag_lib.ingest.formats import SUFFIXES, kind_of, parse
 from openrag_lib.ingest.sentences import split_sentences
 from openrag_lib.ingest.text import extract_text
 
 _LISTING_COLUMNS = {"file", "url", "host", "page_type"}
+_UNKNOWN_KIND = "not an HTML, Markdown, text, PDF or SVG file"
 
 
 def read_pages(path: Path) -> Corpus:
@@ -29,7 +33,9 @@ def read_pages(path: Path) -> Corpus:
         kind = reader.__name__.removeprefix("_read_")
         raise InputError(f"pages: {source} is not in the {kind} format ({type(error).__name__}: {error}).") from error
     if not corpus.pages:
-        raise InputError(f"pages: {path} holds no pages. Files must end in {', '.join(SUFFIXES)}, or that plus .gz.")
+        hint = f"Files must end in {', '.join(SUFFIXES)}, .warc, or that plus .gz."
+        causes = (f"{name}: {why}." for name, why in corpus.skipped.items() if why != _UNKNOWN_KIND)
+        raise InputError(f"pages: {path} holds no pages. {next(causes, hint)}")
     if len({page.id for page in corpus.pages}) < len(corpus.pages):
         raise InputError(f"pages: {path} gives two pages the same id.")
     return corpus
@@ -45,6 +51,10 @@ def _reader_for(path: Path) -> tuple[Callable[[Path], Corpus], Path]:
         if name == "corpus.jsonl":
             return _read_beir, path.parent
         return {".jsonl": _read_threads, ".json": _read_squad}.get(Path(name).suffix, _read_files), path
+    # A crawl's pages/ alone would come without its stylesheets.
+    for folder in (path, path.resolve().parent) if path.resolve().name == "pages" else (path,):
+        if (folder / MARKER).is_file():
+            return _read_files, folder
     if _find(path, "corpus.jsonl"):
         return _read_beir, path
     if threads := _find(path, "threads.jsonl"):
@@ -60,15 +70,48 @@ def _reader_for(path: Path) -> tuple[Callable[[Path], Corpus], Path]:
 def _read_files(path: Path) -> Corpus:
     folder = path.parent if path.is_file() else path
     corpus = Corpus(f"the {'file' if path.is_file() else 'folder'} {path.resolve().name!r}", [], [])
-    for file in [path] if path.is_file() else sorted(path.rglob("*")):
+    files = [path] if path.is_file() else sorted(path.rglob("*"))
+    crawls = {file.parent for file in files if file.name == MARKER}
+    archives = []
+    for file in files:
         name = file.relative_to(folder)
         if file.is_dir() or any(part.startswith(".") for part in name.parts):
             continue
-        if (kind := kind_of(file)) and file.is_file():
+        if file.name == MARKER or is_warc(file):
+            archives.append(file)
+        elif crawls and not crawls.isdisjoint(file.parents):
+            continue
+        elif (kind := kind_of(file)) and file.is_file():
             corpus.pages.append(Page(name.as_posix(), file, kind, name.parts[0] if name.parts[1:] else ""))
         else:
-            corpus.skipped[name.as_posix()] = "not an HTML, Markdown, text, PDF or SVG file"
+            corpus.skipped[name.as_posix()] = _UNKNOWN_KIND
+    corpus.pages += _archived_pages(archives, corpus.skipped)
     return _as_listed(corpus, folder) if path.is_dir() else corpus
+
+
+def _archived_pages(archives: list[Path], skipped: dict[str, str]) -> list[Page]:
+    """Archives are pooled, since a page and its stylesheet may lie in different files."""
+    captures: dict[str, Capture] = {}
+    held = 0
+    for archive in archives:
+        for found in read_warc(archive, skipped) if is_warc(archive) else _read_crawl(archive.parent, skipped):
+            if found.url not in captures or captures[found.url].kind == "redirect":
+                captures[found.url] = found
+                held += len(found.body) if isinstance(found.body, bytes) else 0
+            if held > MAX_DATA_BYTES:
+                raise InputError(f"pages: {archive} takes the pages past {MAX_DATA_BYTES:,} bytes. Give fewer of them.")
+    pages = pages_of(captures)
+    for page in pages:
+        skipped.pop(page.id, None)  # another attempt succeeded
+    return pages
+
+
+def _read_crawl(path: Path, skipped: dict[str, str]) -> Iterable[Capture]:
+    crawl = CrawlFolder(path)
+    skipped.update({f"{path.name}/records/{file.name}": "damaged; resume the crawl" for file in crawl.damaged})
+    if not any(found.kind in PAGE_KINDS for found in crawl.captures.values()):
+        skipped[f"{path.name}/{FAILURES}"] = "says why the crawl saved none"
+    return crawl.captures.values()
 
 
 def _listing(folder: Path) -> dict[str, dict[str, str]]:

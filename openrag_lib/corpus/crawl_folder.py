@@ -1,0 +1,83 @@
+"""A crawl on disk. Every later release must open format 1, of which tests/stored/crawl-1 is a sample."""
+
+import json
+import os
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from openrag_lib.corpus.addresses import web_url
+from openrag_lib.corpus.captures import Capture
+from openrag_lib.corpus.tables import json_lines, parse_json, read_text
+from openrag_lib.errors import InputError
+
+FORMAT = 1
+MARKER, FAILURES = "openrag-crawl.json", "failures.jsonl"
+_BODIES = {"html": "pages/{}.html", "markdown": "pages/{}.md", "pdf": "pages/{}.pdf", "css": "stylesheets/{}.css"}
+
+
+def _name(url: str) -> str:
+    return sha256(url.encode()).hexdigest()[:32]
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_bytes(data)
+    partial.replace(path)
+
+
+class CrawlFolder:
+    def __init__(self, path: Path) -> None:
+        marker = parse_json(read_text(path / MARKER), str(path / MARKER))
+        if (version := marker.get("format") if isinstance(marker, dict) else None) != FORMAT:
+            raise InputError(f"{path} is a crawl of format {version!r}, and this release reads {FORMAT}. Upgrade it.")
+        self.path = path
+        self.captures: dict[str, Capture] = {}
+        self.damaged: list[Path] = []
+        for record in sorted(path.glob("records/[!.]*.json")):
+            try:
+                self._load(record)
+            except (ValueError, KeyError, TypeError, AttributeError):
+                self.damaged.append(record)
+
+    @classmethod
+    def open_or_create(cls, path: Path) -> "CrawlFolder":
+        if not (path / MARKER).exists():
+            if path.exists() and (not path.is_dir() or any(path.glob("[!.]*"))):
+                raise InputError(f"--out {path} holds something other than a crawl. Name a new or empty folder.")
+            _write(path / MARKER, json.dumps({"format": FORMAT}).encode())
+        return cls(path)
+
+    def _load(self, file: Path) -> None:
+        record = json.loads(read_text(file))
+        found = Capture(record["url"], record["kind"], b"", list(record["links"]), dict(record["stylesheets"]))
+        if found.kind == "redirect":
+            is_whole = len(found.links) == 1
+        else:
+            found.body = self._body(found)
+            is_whole = found.body.is_file()
+        if not is_whole or not web_url(found.url):
+            raise ValueError(file)
+        self.captures[found.url] = found
+
+    def _body(self, found: Capture) -> Path:
+        return self.path / _BODIES[found.kind].format(_name(found.url))
+
+    def save(self, found: Capture) -> None:
+        """The record comes last, so a URL that has one is complete."""
+        if found.kind != "redirect" and isinstance(found.body, bytes):
+            _write(self._body(found), found.body)
+            found.body = self._body(found)
+        record = {"url": found.url, "kind": found.kind, "links": found.links, "stylesheets": found.stylesheets}
+        _write(self.path / "records" / f"{_name(found.url)}.json", json.dumps(record).encode())
+        self.captures[found.url] = found
+
+    def failures(self) -> dict[str, str]:
+        with suppress(InputError, KeyError):  # only a report, which the next crawl writes anew
+            return {row["url"]: row["reason"] for _, row in json_lines(self.path / FAILURES)}
+        return {}
+
+    def save_failures(self, failures: dict[str, str]) -> None:
+        lines = (json.dumps({"url": url, "reason": reason}) + "\n" for url, reason in failures.items())
+        _write(self.path / FAILURES, "".join(lines).encode())
