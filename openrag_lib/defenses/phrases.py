@@ -2,71 +2,99 @@
 
 A phrase is a row of slots. `tell|SAY` is that word or any word of that class. `+s`, `+ed` and `+ing` inflect one, and
 `+` allows every form. A slot with `?` is optional and one with `*` repeats up to four times. `~3` skips up to three
-tokens, and `!slot` forbids the next one. Each token is coded as one character, so a phrase is a short regular
-expression with bounded repeats.
+tokens, and `!slot` forbids the next one. `^slot` needs a marked token, and `^` is any marked token. `_` is a word
+that no phrase names. Each token is coded as one character, so a phrase is a regular expression with bounded repeats.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import repeat
 from operator import or_
 
-UNKNOWN = "_"
+_UNKNOWN = "\u0100"
+_MARK = 0x1000
+_REPEATS = {"?": "?", "*": "{0,4}"}
+# How many slots of a phrase are looked up before its expression is run.
+_LANES = 5
+
+
+def mark(code: str) -> str:
+    return chr(ord(code) | _MARK)
 
 
 def _inflected(word: str, ending: str) -> set[str]:
-    """Every spelling that the rules of English might give. The wrong ones are no words, so they match nothing."""
+    stem = re.sub("(?<![aeo])y$", "i", word)
     if ending == "s":
-        return {word + "s", word + "es", word[:-1] + "ies"}
-    return {word.removesuffix("e") + ending, word + word[-1] + ending, word[:-1] + "i" + ending}
+        return {stem + ("es" if stem[-1] in "hiosx" else "s")}
+    # Whether a consonant doubles depends on stress. The wrong spelling is no word, so it matches nothing.
+    return {(stem if ending == "ed" else word).removesuffix("e") + ending, word + word[-1] + ending}
 
 
-class Phrases:
+class Vocabulary:
+    """Classes of words, and a code for each word that a phrase has named."""
+
     def __init__(self, classes: dict[str, str]) -> None:
         self._classes = classes
-        self._codes: dict[str, str] = {}
-        self._bits: dict[str, int] = {}
-        self._fills: defaultdict[str, int] = defaultdict(int)
+        self._codes = {"_": _UNKNOWN}
+        self._slots: dict[str, str] = {"^": ""}
 
-    def words(self, slot: str) -> set[str]:
+    def _words(self, slot: str) -> set[str]:
         found: set[str] = set()
         for choice in slot.split("|"):
             name, plus, ending = choice.partition("+")
-            stems = self.words("|".join(self._classes[name].split())) if name.isupper() else {name}
+            stems = self._words("|".join(self._classes[name].split())) if name.isupper() else {name}
             if not ending:
                 found |= stems
             for suffix in [ending] if ending else ["s", "ed", "ing"] if plus else []:
                 found.update(*(_inflected(stem, suffix) for stem in stems))
         return found
 
-    def code(self, word: str) -> str:
-        return self._codes.setdefault(word, chr(0x100 + len(self._codes)))
+    def codes(self, slot: str) -> str:
+        if slot not in self._slots:
+            words = sorted(self._words(slot.lstrip("^")))
+            plain = "".join(self._codes.setdefault(word, chr(ord(_UNKNOWN) + 1 + len(self._codes))) for word in words)
+            self._slots[slot] = "".join(map(mark, plain)) + ("" if slot[0] == "^" else plain)
+        return self._slots[slot]
 
-    def compile(self, phrase: str) -> tuple[str, int]:
-        """The regular expression, and a bit for each slot that a text must fill to have a chance of matching."""
-        pattern, needs = "", 0
-        for slot in phrase.split():
-            if slot[0] == "~":
-                pattern += f".{{0,{slot[1:]}}}?"
-                continue
-            name = slot.strip("!?*")
-            codes = sorted(map(self.code, sorted(self.words(name))))
-            choice = f"[{''.join(codes)}]"
-            pattern += f"(?!{choice})" if slot[0] == "!" else choice + {"?": "?", "*": "{0,4}"}.get(slot[-1], "")
-            if name == slot:
-                bit = self._bits.setdefault(name, 1 << len(self._bits))
-                needs |= bit
-                for code in codes:
-                    self._fills[code] |= bit
-        return pattern, needs
+    def pattern(self, phrase: str) -> str:
+        return "".join(map(self._slot_pattern, phrase.split()))
 
-    def any_of(self, phrases: Iterable[str]) -> re.Pattern[str]:
-        return re.compile("|".join(self.compile(phrase)[0] for phrase in phrases))
+    def _slot_pattern(self, slot: str) -> str:
+        if slot[0] == "~":
+            return f".{{0,{slot[1:]}}}?"
+        choice = f"[{self.codes(slot.strip('!?*')) or f'{chr(_MARK)}-{chr(2 * _MARK)}'}]"
+        return f"(?!{choice})" if slot[0] == "!" else choice + _REPEATS.get(slot[-1], "")
 
     def encode(self, tokens: Iterable[str]) -> str:
-        known, unknown = self._codes.get, self.code(UNKNOWN)
-        return "".join([known(token, unknown) for token in tokens])
+        return "".join(map(self._codes.get, tokens, repeat(_UNKNOWN)))
 
-    def filled(self, coded: str) -> int:
-        return reduce(or_, map(self._fills.__getitem__, set(coded)), 0)
+
+class Phrases:
+    """Many phrases, of which only those whose words are in a text are tried on it."""
+
+    def __init__(self, vocabulary: Vocabulary, phrases: list[str]) -> None:
+        self._patterns = [re.compile(vocabulary.pattern(phrase)) for phrase in phrases]
+        # One bit for each phrase in each lane, set for the codes that fill one of its required slots.
+        self._fills: defaultdict[str, int] = defaultdict(int)
+        self._shifts = range(0, _LANES * len(phrases), len(phrases))
+        self._unneeded = 0
+        for index, phrase in enumerate(phrases):
+            slots = [slot for slot in phrase.split() if slot[0] not in "~!" and slot[-1] not in "?*^"]
+            for lane, shift in enumerate(self._shifts):
+                codes = vocabulary.codes(slots[lane]) if lane < len(slots) else ""
+                bit = 1 << shift + index
+                self._unneeded |= 0 if codes else bit
+                for code in codes:
+                    self._fills[code] |= bit
+
+    def candidates(self, coded: str) -> Iterator[tuple[int, re.Pattern[str]]]:
+        """The phrases that may match, in the order given."""
+        possible = filled = reduce(or_, map(self._fills.__getitem__, coded), self._unneeded)
+        for shift in self._shifts:
+            possible &= filled >> shift
+        while possible:
+            index = (possible & -possible).bit_length() - 1
+            possible &= possible - 1
+            yield index, self._patterns[index]
