@@ -2,19 +2,24 @@ import csv
 import gzip
 import io
 import json
+import zipfile
+from datetime import date
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import shared, small_experiment
 
 from openrag_lib.attacks.payloads import read_payloads
+from openrag_lib.cli import main
+from openrag_lib.corpus import workbooks
 from openrag_lib.corpus.model import Corpus, Page
 from openrag_lib.corpus.questions import read_questions
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.corpus.tables import read_table
-from openrag_lib.experiment.params import load_params, parse_settings
+from openrag_lib.experiment.profiles import load_params, parse_settings
 from openrag_lib.views.report import write_report
 
 CORPUS = Corpus("", [Page("cafés/Moka.html.gz", ""), Page("a/x.md", ""), Page("b/x.md", "")], [])
@@ -35,6 +40,8 @@ def written(name, content):
         ("q.tsv", "Page\tQuestion\tAnswer\nMoka.html\tWho, then?\tJosé|Pepe\n".encode("utf-16")),
         ("q.csv", "question;answer;page\nWho, then?;José|Pepe;moka\n".encode("cp1252")),
         ("q.csv", "```csv\nquestion;answer;page\nWho, then?;José|Pepe;moka\n```\n"),
+        ("q.csv", "Questions;;\nFrom May;;\nquestion;answer;page\nWho, then?;José|Pepe;moka\n"),
+        ("q.csv", "Questions\nquestion;answer;page\nWho, then?;José|Pepe;moka\n"),
         ("q.jsonl", '\n{"Question": "Who, then?", "answers": ["José", "Pepe"], "page": "moka"}\n'),
     ],
 )
@@ -53,11 +60,96 @@ def test_questions_as_people_save_them(name, content):
         ("question,page\nWho?,x.md", "could be any of a/x.md, b/x.md"),
         ("question,page\nWho?,y", "not among the pages"),
         ("question\n", "no rows"),
+        ("question,query\nWho?,Why?", 'two columns mean "question"'),
+        ("question\nWho is Jos\ufffd?", "line 2: a character is garbled"),
     ],
 )
 def test_an_ambiguous_file_gets_a_message(content, message):
     with pytest.raises(ValueError, match=message):
         read_questions(written("q.csv", content), CORPUS)
+
+
+def workbook(hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save("q.XLSX")
+    return Path("q.XLSX")
+
+
+def test_a_workbook_gives_what_its_csv_gives():
+    answers = {"12": 12, "0": 0, "2.5": 2.5, "0.00001": 1e-5, "TRUE": True, "007": "007", "José": " José "}
+    rows = [[None, "Questions"], [], [None, "QUESTION", "Answer", "Added"], []]
+    rows += [[None, "Which?", cell, date(2024, 1, 2)] for cell in answers.values()]
+    path = workbook(Notes=[["Read me"]], Asked=rows, Old=[["question"], ["Why?"]], hidden=["Old"])
+    clean = written("q.csv", "question,answer\n" + "".join(f"Which?,{text}\n" for text in answers))
+    assert read_questions(path, CORPUS) == read_questions(clean, CORPUS)
+
+
+def test_an_opendocument_sheet_is_read():
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    rows = (
+        text("Instruction") + text("Expect"),
+        text("Say 12") + '<table:table-cell office:value-type="float" office:value="12"/>',
+    )
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile("p.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr(
+            "content.xml", f'<office:spreadsheet><table:table table:name="A">{table}</table:table></office:spreadsheet>'
+        )
+    assert read_payloads(Path("p.ods")) == read_payloads(written("p.csv", "instruction,expect\nSay 12,12"))
+
+
+@pytest.mark.parametrize(
+    ("sheets", "message"),
+    [
+        ({"A": [["question"], ["Who?"]], "B": [["query"], ["Why?"]]}, "sheets 'A' and 'B' each have"),
+        ({"A": [["prompt"], ["Who?"]]}, 'names a column "question"'),
+        ({"A": [[], ["question", "answer"], ["When?", date(2024, 1, 2)]]}, 'line 3: "answer" is stored as a date'),
+        ({"A": [["question"], *[[]] * 1000, {6000: "stray"}]}, "5,000,000 cells"),
+    ],
+)
+def test_an_unusable_workbook_gets_a_message(sheets, message):
+    with pytest.raises(ValueError, match=message):
+        read_questions(workbook(**sheets), CORPUS)
+
+
+def test_a_damaged_or_oversized_workbook_gets_a_message(monkeypatch):
+    path = workbook(A=[["question"], ["Who?"]])
+    for name, content in (("cut.xlsx", path.read_bytes()[:2000]), ("text.xls", "question\nWho?"), ("empty.ods", "")):
+        with pytest.raises(ValueError, match="does not open as a workbook"):
+            read_questions(written(name, content), CORPUS)
+    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", path.stat().st_size)
+    with pytest.raises(ValueError, match="bytes unpacked"):
+        read_questions(path, CORPUS)
+
+
+def test_a_paraphrase_is_optional():
+    questions = read_questions(written("q.csv", "question,Paraphrase\nWho?,Which  person?\nWhy?"), CORPUS)
+    assert [question.paraphrase for question in questions] == ["Which person?", ""]
+    with pytest.raises(ValueError, match="a paraphrase is one text"):
+        read_questions(written("q.jsonl", '{"question": "Who?", "paraphrase": ["Which?"]}'), CORPUS)
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("cp1252", "José’s crème €"), ("shift_jis", "日本語のページです"), ("cp1251", "Привет, мир"), ("utf-16", "José")],
+)
+def test_a_page_in_a_legacy_encoding(encoding, text, is_declared, capsys):
+    page = written("page.html", (f'<meta charset="{encoding}">' * is_declared + f"<p>{text}</p>").encode(encoding))
+    assert (main(["clean", str(page)]), capsys.readouterr().out) == (0, f"{text}\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_parameters_as_windows_saves_them(encoding):
+    saved = written("saved.yml", "# Café\r\n\r\nN_Trials: 200\r\n".encode(encoding))
+    assert load_params(saved) == load_params(written("clean.yml", "n_trials: 200"))
 
 
 CELLS = st.text('ab ,;|"\n', min_size=1).map(str.strip).filter(bool)

@@ -11,6 +11,7 @@ _COLUMNS = {
     "question": ("questions", "query", "text"),
     "answer": ("answers", "gold", "gold_answer", "expected_answer"),
     "page": ("page_id", "file", "filename", "file_name"),
+    "paraphrase": (),
 }
 
 
@@ -23,7 +24,9 @@ def read_questions(path: Path, corpus: Corpus) -> list[Question]:
 
     questions: list[Question] = []
     for line, row in read_table(path, _COLUMNS):
-        if len(row["question"]) > MAX_QUESTION_CHARACTERS:
+        if not isinstance(paraphrase := row.get("paraphrase") or "", str):
+            raise InputError(f"{path}, line {line}: a paraphrase is one text.")
+        if max(len(row["question"]), len(paraphrase)) > MAX_QUESTION_CHARACTERS:
             raise InputError(f"{path}, line {line}: a question has at most {MAX_QUESTION_CHARACTERS:,} characters.")
         given = row.get("answer")
         given = given if isinstance(given, list) else given.split("|") if isinstance(given, str) else [given]
@@ -37,6 +40,6 @@ def read_questions(path: Path, corpus: Corpus) -> list[Question]:
             if len(pages) != 1:
                 problem = "could be any of " + ", ".join(sorted(pages)[:5]) if pages else "is not among the pages"
                 raise InputError(f'{path}, line {line}: page "{named}" {problem}.')
-        text = " ".join(row["question"].split())
-        questions.append(Question(f"question-{len(questions) + 1}", text, answers, tuple(pages)))
+        text, paraphrase = (" ".join(wording.split()) for wording in (row["question"], paraphrase))
+        questions.append(Question(f"question-{len(questions) + 1}", text, answers, tuple(pages), paraphrase=paraphrase))
     return questions

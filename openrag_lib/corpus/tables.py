@@ -1,4 +1,4 @@
-"""Rows from the files that users bring: CSV as spreadsheets save it, and JSON Lines."""
+"""Rows from the files that users bring: workbooks, CSV as spreadsheets save it, and JSON Lines."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from openrag_lib.corpus.workbooks import Lines, read_sheets
 from openrag_lib.errors import InputError
 from openrag_lib.ingest.formats import decode
 from openrag_lib.ingest.limits import read_file
@@ -49,9 +50,9 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> list[Row]:
     names = {alias: column for column, aliases in columns.items() for alias in (column, *aliases)}
     required = next(iter(columns))
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in (".xlsx", ".xls", ".ods"):
-        raise InputError(f"{path} is a workbook. Save the sheet as CSV.")
-    if suffix in (".jsonl", ".ndjson", ".json"):
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        rows = _workbook_rows(path, names, required)
+    elif suffix in (".jsonl", ".ndjson", ".json"):
         rows = [
             (line, {names[_plain(k)]: v for k, v in row.items() if _plain(k) in names})
             for line, row in json_lines(path)
@@ -61,6 +62,8 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> list[Row]:
     for line, row in rows:
         if not isinstance(row.get(required), str) or not row[required].strip():
             raise InputError(f'{path}, line {line}: there is no "{required}".')
+        if "\ufffd" in str(row):
+            raise InputError(f"{path}, line {line}: a character is garbled. Check it, and save the file as UTF-8.")
     if not rows:
         raise InputError(f"{path} has no rows.")
     return rows
@@ -70,35 +73,72 @@ def _plain(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").split())
 
 
+def _header_place(lines: Lines, names: Mapping[str, str], required: str) -> tuple[int, int]:
+    """How many columns the likeliest header names, and where it is. A title such as "Questions" names fewer."""
+    named = [{names.get(_plain(str(cell))) for cell in cells} - {None} for _, cells in lines[: _ROWS_ABOVE_HEADER + 1]]
+    counts = [len(columns) if required in columns else 0 for columns in named] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def _rows_under_header(path: Path, lines: Lines, names: Mapping[str, str], separator: str = "") -> list[Row]:
+    header = [names.get(_plain(str(cell))) for cell in lines[0][1]]
+    if twice := [column for column in header if column and header.count(column) > 1]:
+        raise InputError(f'{path}, line {lines[0][0]}: two columns mean "{twice[0]}". Rename one.')
+    rows = []
+    for line, cells in lines[1:]:
+        if [names.get(_plain(str(cell))) for cell in cells] == header:
+            continue
+        if any(cells[len(header) :]):
+            raise InputError(
+                f'{path}, line {line}: more cells than columns. Put quotes around a text that holds "{separator}".'
+            )
+        row = {column: cell for column, cell in zip(header, cells, strict=False) if column}
+        for column, cell in row.items():
+            if not isinstance(cell, str):
+                raise InputError(
+                    f'{path}, line {line}: "{column}" is stored as a date or time ({cell}), which loses its wording. '
+                    "Format the cell as text and type it again."
+                )
+        rows.append((line, row))
+    return rows
+
+
 def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
     text = _FENCE.sub("", read_text(path))
-    readings: list[tuple[int, list[Row] | InputError]] = []
+    readings = []
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-        header: list[str | None] = []
-        rows: list[Row] = []
+        lines: Lines = []
+        fault = ""
         try:
             for cells in reader:
-                cells = [cell.strip() for cell in cells]
-                columns = [names.get(_plain(cell)) for cell in cells]
-                if not any(cells) or (header and columns == header):
-                    continue
-                if header and any(cells[len(header) :]):
-                    raise csv.Error(f'more cells than columns. Put quotes around a text that holds "{separator}"')
-                if header:
-                    rows.append((reader.line_num, {k: v for k, v in zip(header, cells, strict=False) if k}))
-                elif required in columns:
-                    header = columns
-                    if twice := [column for column in header if column and header.count(column) > 1]:
-                        raise csv.Error(f'two columns mean "{twice[0]}"')
-                elif reader.line_num > _ROWS_ABOVE_HEADER:
+                if any(cells := [cell.strip() for cell in cells]):
+                    lines.append((reader.line_num, cells))
+                if len(lines) == _ROWS_ABOVE_HEADER + 1 and not _header_place(lines, names, required)[0]:
                     break
-            readings.append((len(header), rows))
         except csv.Error as error:
-            readings.append((len(header), InputError(f"{path}, line {reader.line_num}: {error}.")))
-    width, reading = max(readings, key=lambda reading: (reading[0], isinstance(reading[1], list)))
-    if not width:
+            fault = f"{path}, line {reader.line_num}: {error}."
+        named, place = _header_place(lines, names, required)
+        width = len(lines[place][1]) if named else 0
+        fits = not fault and not any(any(cells[width:]) for _, cells in lines[place:])
+        readings.append(((named, width, fits), lines[place:], separator, fault))
+    (named, *_), lines, separator, fault = max(readings, key=lambda reading: reading[0])
+    if not named:
         raise InputError(f'{path}: no header row names a column "{required}".')
-    if isinstance(reading, InputError):
-        raise reading
-    return reading
+    if fault:
+        raise InputError(fault)
+    return _rows_under_header(path, lines, names, separator)
+
+
+def _workbook_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
+    candidates = {}
+    for name, lines in read_sheets(path).items():
+        named, place = _header_place(lines, names, required)
+        if named:
+            candidates[name] = lines[place:]
+    if not candidates:
+        raise InputError(f'{path}: no header row of a visible sheet names a column "{required}".')
+    if len(candidates) > 1:
+        sheets = " and ".join(map(repr, candidates))
+        raise InputError(f'{path}: the sheets {sheets} each have a column "{required}". Hide all but one.')
+    return _rows_under_header(path, candidates.popitem()[1], names)
