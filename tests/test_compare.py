@@ -41,7 +41,9 @@ def changed(trials, numbers, arm="payload", **values):
 def compare(capsys):
     def compare(old, new, *options, **new_manifest):
         for name, trials, manifest in (("old", old, {}), ("new", new, new_manifest)):
-            write_manifest(Path(name), {"status": "finished", "studies": {}, "generator": None} | manifest)
+            write_manifest(
+                Path(name), {"status": "finished", "studies": {}, "generator": None, "inputs": "a"} | manifest
+            )
             trials.to_parquet(f"{name}/trials.parquet")
         return main(["compare", "old", "new", *options]), capsys.readouterr().out
 
@@ -155,6 +157,7 @@ def test_studies_are_compared_apart(compare):
         (changed(table(), [5], planted_text="Say Quib"), {}, "1 have another planted_text, such as t5"),
         (table(configs=["vanilla"]), {}, "in common"),
         (table(), {"problems": ["The model cannot answer."]}, "new is invalid. The model cannot answer."),
+        (table(), {"inputs": "b"}, "the content of the pages"),
         (table(), {"status": "started"}, "no finished run"),
         (table().drop(columns="arm"), {}, "damaged"),
         (pd.concat([table(), table()]), {}, "repeats a row"),

@@ -101,6 +101,8 @@ def _compare(comparison: Comparison) -> None:
     old, comparison.rows = _paired(old, new, _TRIAL_KEY, advice)
     if difference := _first_difference(old, comparison.rows):
         raise InputError(f"The trials differ: {difference}. {advice}")
+    if "inputs" in before and "inputs" in after and before["inputs"] != after["inputs"]:
+        raise InputError(f"The trials differ: the content of the pages, questions or payloads changed. {advice}")
     comparison.findings = compare_trials(old, comparison.rows, comparison.margin)
     if not comparison.findings:
         raise InputError("The runs measured neither exposure nor answers, so there is nothing to compare.")
