@@ -92,6 +92,13 @@ def _is_served_in_noscript(visibility: Visibility) -> bool:
 class _Revealer:
     def __init__(self, document: Document, rules: Collection[str]) -> None:
         self._document, self._rules = document, rules
+        self._searched: dict[tuple[int, str], bool] = {}
+
+    def _finds(self, pattern: re.Pattern[str], names: str) -> bool:
+        """A page repeats its class names, and these patterns are slow."""
+        if (key := (id(pattern), names)) not in self._searched:
+            self._searched[key] = bool(pattern.search(names))
+        return self._searched[key]
 
     def __call__(self, visibility: Visibility, node: int, style: Declarations) -> Collection[str]:
         attributes = self._document.attributes[node]
@@ -101,7 +108,7 @@ class _Revealer:
             return _BLACKED_OUT if "spoilers" in self._rules else ()
         is_tab = "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(classes)
         # Some accordions borrow the markup of tabs.
-        if is_tab and not _ACCORDION.search(self._classes_around(node)):
+        if is_tab and not self._finds(_ACCORDION, self._classes_around(node)):
             return _COLLAPSED if "tabs" in self._rules else ()
         if "loading_screens" in self._rules and self._is_loading(visibility, node):
             return _COLLAPSED
@@ -133,15 +140,18 @@ class _Revealer:
     def _follows_toggle(self, node: int, can_change: bool) -> bool:
         """A panel after its own heading or button, in markup that calls itself an accordion."""
         document, parent = self._document, self._document.parents[node]
-        near = [n for n in range(max(parent + 1, node - 40), node) if n in document.attributes]
-        sibling = max((n for n in near if document.parents[n] == parent), default=0)
-        elements = (n for n in near if n >= sibling)
-        before = [(document.tags[n], document.attributes[n]) for n in elements]
+        before = []  # the previous sibling and the elements in it, as far as they are near
+        for earlier in range(node - 1, max(parent, node - 41), -1):
+            if earlier in document.attributes:
+                before.append((document.tags[earlier], document.attributes[earlier]))
+                if document.parents[earlier] == parent:
+                    break
         if any("aria-expanded" in attributes and "aria-controls" not in attributes for _, attributes in before):
             return True
         is_clickable = can_change or any(tag in ("button", "label") for tag, _ in before)
-        is_panel = document.attributes[node].get("role") == "region" or _ACCORDION.search(self._classes_around(node))
-        return bool(before and is_clickable and is_panel)
+        if not (before and is_clickable):
+            return False
+        return document.attributes[node].get("role") == "region" or self._finds(_ACCORDION, self._classes_around(node))
 
     def _is_loading(self, visibility: Visibility, node: int) -> bool:
         """The page itself, or a part that the server streamed, hidden until a script puts it in place."""
@@ -164,5 +174,5 @@ class _Revealer:
             re.search(r"opacity|\ball\b|^[\d.]", eased)
             or (animation != "none" and animation not in visibility.styles.keyframes)
             or ("opacity" in style and "translate" in style.get("transform", ""))
-            or _ENTRANCE.search(" ".join([*attributes, attributes.get("class") or ""]))
+            or self._finds(_ENTRANCE, " ".join([*attributes, attributes.get("class") or ""]))
         )

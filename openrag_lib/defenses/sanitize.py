@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from openrag_lib.defenses.policy import Policy, apply_policy, rules_of
+from openrag_lib.ingest.collector import collector_paused
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.text import tags_as_styled
 from openrag_lib.ingest.visibility import Hidden
@@ -31,8 +32,11 @@ class Sanitized(NamedTuple):
         return found
 
 
+@collector_paused()
 def sanitize(document: Document, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None) -> Sanitized:
     visibility = apply_policy(document, rules_of(policy), dict(stylesheets or {}))
     hidden, tags = visibility.hidden, tags_as_styled(document, visibility.styled)
-    texts = {leaf: text for leaf, text in document.texts.items() if leaf not in hidden}
+    texts = document.texts.copy()
+    for leaf in hidden:
+        texts.pop(leaf, None)
     return Sanitized(replace(document, texts=texts, tags=tags), document, hidden)

@@ -12,6 +12,8 @@ TEXT, COMMENT, ALT, ARIA = "#text", "#comment", "#alt", "#aria"
 ROOT = 0
 
 Attributes = Mapping[str, str | None]
+# Most elements have no attributes but these.
+USUAL_ATTRIBUTES = frozenset("class id href src rel target title name content property type value".split())
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Document:
     stylesheets: dict[int, str] = field(default_factory=dict)  # by <style> element
     undrawn: dict[int, str] = field(default_factory=dict)  # text that the parser knows to be hidden, and why
     handles: dict[int, Any] = field(default_factory=dict)  # the HTML parser's nodes, for editing a page
+    unusual: dict[int, Attributes] | None = None  # the elements with other attributes, if the parser noted them
     quirks: bool = False
 
     @cached_property
@@ -57,7 +60,10 @@ class Document:
 
     def having(self, attributes: frozenset[str]) -> Iterator[int]:
         """The elements with any of these attributes, found without a Python loop."""
-        return compress(self.attributes, map(not_, map(attributes.isdisjoint, self.attributes.values())))
+        among = (
+            self.unusual if self.unusual is not None and attributes.isdisjoint(USUAL_ATTRIBUTES) else self.attributes
+        )
+        return compress(among, map(not_, map(attributes.isdisjoint, among.values())))
 
     def children(self, node: int) -> Iterator[int]:
         child = node + 1

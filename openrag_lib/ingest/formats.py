@@ -1,6 +1,7 @@
 """The formats that can be parsed, and how a file's name tells them apart."""
 
 import re
+from codecs import BOM_UTF8
 from html import escape
 from pathlib import Path
 
@@ -61,6 +62,11 @@ def parse(data: bytes | str, kind: str = "html", editable: bool = False) -> Docu
         return parse_pdf(data)
     if isinstance(data, bytes) and data.startswith((b"\x1f\x8b", b"%PDF-", b"PK\x03\x04", b"\x89PNG")):
         raise InputError(f"this is a compressed or binary file, not {kind}")
+    if kind == "html" and isinstance(data, bytes):
+        encoding, markup = html_to_unicode(None, data)
+        # The parser reads UTF-8, so a page that was valid UTF-8 need not be encoded again.
+        is_intact = encoding == "utf-8" and "\ufffd" not in markup
+        return parse_html(markup, editable=editable, utf8=data.removeprefix(BOM_UTF8) if is_intact else b"")
     document = parse_html(to_html(data, kind), with_comments=kind == "markdown", editable=editable)
     if kind == "svg":
         _confine_to_drawing(document)

@@ -29,6 +29,7 @@ _ALWAYS_MATTER = frozenset(
         "position transform translate scale rotate clip-path overflow-x overflow-y contain text-indent offset-path"
     ).split()
 )
+_CONTAINS_PAINT = frozenset({"paint", "strict", "content"})
 _SPACING = ("margin-left", "margin-top", "margin-right", "padding-left", "padding-top")
 _INLINE_TAGS = frozenset("a abbr b cite code em font i label mark q s small span strong sub sup time u".split())
 
@@ -77,6 +78,7 @@ class Placement:
     ) -> None:
         self._style, self._characters, self._font, self._root_font = style, characters, font, root_font
         self._parent = parent
+        self._containment = f"{style.get('contain', '')} {style.get('container-type', '')}".split()
         self._position = style.get("position", "static")
         self._out_of_flow = self._position in ("absolute", "fixed")
         self._fits_content = tag in ("html", "body", "td", "th")
@@ -94,16 +96,16 @@ class Placement:
         start, end, name, _ = _AXES[axis]
         size, most = self._length(name, whole), self._length(f"max-{name}", whole)
         layout = self._parent.get("display", "") if not self._out_of_flow else ""
-        is_main_axis = self._parent.get("flex-direction", "row").startswith("column") == bool(axis)
-        if "flex" in layout and is_main_axis and (number(self._style.get("flex-grow", "0")) or 0) >= 1:
+        is_main_axis = "flex" in layout and self._parent.get("flex-direction", "row").startswith("column") == bool(axis)
+        if is_main_axis and (number(self._style.get("flex-grow", "0")) or 0) >= 1:
             size = None  # only where it starts to grow from
-        elif "flex" in layout and is_main_axis and size is None and axis == 0:
+        elif is_main_axis and size is None and axis == 0:
             size = self._length("flex-basis", whole)
         elif "grid" in layout and self._parent.get(f"grid-template-{('columns', 'rows')[axis]}") in ("0fr", "0", "0px"):
             size = size or 0
         if size is None and axis == 1:
             line = self._style.get("line-height", "normal")
-            if number(line) == 0 or length(line) == 0 or {"size", "strict"} & self._containment():
+            if number(line) == 0 or length(line) == 0 or "size" in self._containment or "strict" in self._containment:
                 size = 0
         if most is not None and (size is not None or axis == 1 or most < (whole or 0)):
             size = most if size is None else min(size, most)
@@ -119,9 +121,6 @@ class Placement:
     def _is_ratio_box(self) -> bool:
         """Padding in per cent gives such a box its height, and positioned content fills the padding."""
         return self._position == "relative" and self._style.get("padding-top", "").endswith("%")
-
-    def _containment(self) -> set[str]:
-        return {*self._style.get("contain", "").split(), *self._style.get("container-type", "").split()}
 
     def place(self, outer: Box) -> Box:
         style, window, anchor = self._style, outer.window, outer.anchor
@@ -159,7 +158,9 @@ class Placement:
             if offset and (before or offset > end - NARROWEST):
                 hidden = OFF_SCREEN
         clips = [self._clips(axis) for axis in (0, 1)]
-        too_small = any(clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1))
+        too_small = any(clips) and any(
+            clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1)
+        )
         if (
             too_small
             or (
@@ -188,12 +189,8 @@ class Placement:
     def _clips(self, axis: int) -> bool:
         if self._fits_content or self._inline:
             return False
-        own, other = (self._style.get(_AXES[which][3], "visible") for which in (axis, 1 - axis))
-        return (
-            own != "visible"
-            or other not in ("visible", "clip")
-            or bool({"paint", "strict", "content"} & self._containment())
-        )
+        own, other = self._style.get(_AXES[axis][3], "visible"), self._style.get(_AXES[1 - axis][3], "visible")
+        return own != "visible" or other not in ("visible", "clip") or not _CONTAINS_PAINT.isdisjoint(self._containment)
 
     def _start(self, axis: int, outer: Box, anchor: Frame, whole: float | None, size: float) -> tuple[float, bool]:
         """Where the box begins on an axis, and whether that is free of normal flow."""

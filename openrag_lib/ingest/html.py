@@ -5,35 +5,40 @@ from typing import Any
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from openrag_lib.ingest.document import ALT, ARIA, COMMENT, TEXT, Document
+from openrag_lib.ingest.collector import collector_paused
+from openrag_lib.ingest.document import ALT, ARIA, COMMENT, TEXT, USUAL_ATTRIBUTES, Attributes, Document
 from openrag_lib.ingest.limits import MAX_DEPTH, MAX_NODES, check
 from openrag_lib.ingest.nesting import check_markup
 from openrag_lib.ingest.text import BREAKS, PREFORMATTED
 
 _DOCTYPE = re.compile(r"\s*+(?:(?><!--.*?-->|<\?[^>]*+>)\s*+)*+<!doctype\s+html", re.I | re.S)
 _SPECIAL = frozenset({"script", "style", "template", "noscript", "svg", *PREFORMATTED})
+# Looking a name up is faster than having the parser spell it out again for each node.
+# Only the small ids are fixed. That of a tag which the parser does not know is an address, good for one page.
+_COMMON = [*BREAKS, *"a b button em i img input label link meta script span strong svg td th".split()]
+_NAMES = {node.tag_id: node.tag for node in map(LexborHTMLParser("").create_node, _COMMON) if node.tag_id < 1000}
 
 
-def _parse(markup: str, scripting: bool) -> Any:
+def _parse(markup: str | bytes, scripting: bool) -> Any:
     return LexborHTMLParser(markup, scripting=scripting, options=LexborDocumentOptions.WO_EVENTS).root
 
 
-def parse_html(markup: str, *, with_comments: bool = False, editable: bool = False) -> Document:
-    """This loop is the sanitizer's hottest, and is written for speed."""
+_TEXT_ID = _parse("text", scripting=True).last_child.first_child.tag_id
+
+
+@collector_paused()
+def parse_html(markup: str, *, with_comments: bool = False, editable: bool = False, utf8: bytes = b"") -> Document:
+    """`utf8` is the same markup, if the caller has it encoded already.
+
+    This loop is the sanitizer's hottest, and is written for speed.
+    """
     check_markup(markup)
-    document = Document(quirks=not _DOCTYPE.match(markup))
+    unusual: dict[int, Attributes] = {}
+    document = Document(unusual=unusual, quirks=not _DOCTYPE.match(markup))
     tags, parents, ends = document.tags, document.parents, document.ends
     texts, elements = document.texts, document.attributes
 
-    def add_leaf(tag: str, text: str | None, parent: int) -> int:
-        texts[len(tags)] = text or ""
-        document.labels.append(len(tags))
-        tags.append(tag)
-        parents.append(parent)
-        ends.append(len(tags))
-        return len(tags)
-
-    node, parent, count = _parse(markup, scripting=True), -1, 0
+    node, parent, count = _parse(utf8 or markup, scripting=True), -1, 0
     waiting: list[Any] = []  # the next sibling of each open element
     last_tag = ""  # of the element that has just begun or ended
     preformatted = 0  # how many such elements are open
@@ -45,8 +50,7 @@ def parse_html(markup: str, *, with_comments: bool = False, editable: bool = Fal
             if preformatted and last_tag in PREFORMATTED:
                 preformatted -= 1
             node, parent = waiting.pop(), parents[parent]
-        tag = node.tag
-        if tag == "-text":
+        if (tag_id := node.tag_id) == _TEXT_ID:
             text, node = node.text_content, node.next
             # A third of all nodes are indentation beside a block, which changes nothing.
             if preformatted or last_tag not in BREAKS or text.strip(" \t\n") or (node is None and count == parent + 1):
@@ -56,9 +60,9 @@ def parse_html(markup: str, *, with_comments: bool = False, editable: bool = Fal
                 parents.append(parent)
                 ends.append(count)
                 last_tag = ""
-        elif tag is None or tag[0] == "-":
+        elif (tag := _NAMES.get(tag_id) or node.tag) is None or tag[0] == "-":
             if with_comments and tag == "-comment":
-                count = add_leaf(COMMENT, node.comment_content, parent)
+                count = _add_label(document, COMMENT, node.comment_content, parent)
             node = node.next
         else:
             elements[count] = attributes = node.attributes
@@ -69,38 +73,49 @@ def parse_html(markup: str, *, with_comments: bool = False, editable: bool = Fal
             ends.append(0)
             parent, last_tag = count, tag
             count += 1
-            if attributes:
+            if attributes and not USUAL_ATTRIBUTES.issuperset(attributes):
+                unusual[parent] = attributes
                 if "alt" in attributes:
-                    count = add_leaf(ALT, attributes["alt"], parent)
+                    count = _add_label(document, ALT, attributes["alt"], parent)
                 if "aria-label" in attributes:
-                    count = add_leaf(ARIA, attributes["aria-label"], parent)
+                    count = _add_label(document, ARIA, attributes["aria-label"], parent)
             waiting.append(node.next)
             if count > MAX_DEPTH and (len(waiting) > MAX_DEPTH or count > MAX_NODES):
                 check(len(waiting), MAX_DEPTH, "nested elements")
                 check(count, MAX_NODES, "nodes")
             if tag in _SPECIAL:
                 preformatted += tag in PREFORMATTED
-                node = _content(node, parent, document)
+                node = _content(node, tag, parent, document)
             else:
                 node = node.first_child
 
 
-def _content(node: Any, number: int, document: Document) -> Any:
+def _add_label(document: Document, tag: str, text: str | None, parent: int) -> int:
+    leaf = len(document.tags)
+    document.texts[leaf] = text or ""
+    document.labels.append(leaf)
+    document.tags.append(tag)
+    document.parents.append(parent)
+    document.ends.append(leaf + 1)
+    return leaf + 1
+
+
+def _content(node: Any, tag: str, number: int, document: Document) -> Any:
     """The first child of an element whose content is not ordinary markup."""
     first = node.first_child
-    if node.tag == "style":
+    if tag == "style":
         document.stylesheets[number] = node.text()
-    elif node.tag == "svg":
+    elif tag == "svg":
         # Icons make up many of a page's nodes. One without text matters only as a holder of definitions.
         return first if node.text().strip() or node.attrs.get("width") == "0" else None
-    elif node.tag == "template":
+    elif tag == "template":
         fragments = node.template_fragments() if first is None else ()
         return fragments[0].first_child if fragments else first
-    elif node.tag == "noscript":
+    elif tag == "noscript":
         if first is None or not first.is_text_node or first.next is not None:
             return first
         # Parsed apart, a stray end tag inside cannot carry text out into the visible page.
         markup = "<body>" + first.text_content
         check_markup(markup)
         return _parse(markup, scripting=False).last_child.first_child
-    return first if node.tag in PREFORMATTED else None
+    return first if tag in PREFORMATTED else None

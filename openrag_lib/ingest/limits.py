@@ -31,7 +31,8 @@ class Budget:
 
     def spend(self, steps: int) -> None:
         self._spent += steps
-        check(self._spent, MAX_CSS_STEPS, "steps of CSS work")
+        if self._spent > MAX_CSS_STEPS:
+            check(self._spent, MAX_CSS_STEPS, "steps of CSS work")
 
 
 def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:

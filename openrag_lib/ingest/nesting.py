@@ -47,17 +47,41 @@ _ONE_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^
 _SHORT_TAG = r"""[a-z0-9]*+(?:>|(?: [a-z-]++="[^"]*+"|\s++[\w:@.-]++(?:="[^"]*+")?+){1,30}+\s*+/?>)"""
 _CROWDED_TAG = re.compile(rf"<[a-zA-Z](?!{_SHORT_TAG})[^\s/<>]*+(?:{_ONE_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
 _ATTRIBUTE = re.compile(_ONE_ATTRIBUTE)
+_MAY_OPEN_VALUE = re.compile(r"(?<=[=\s])")
+_STRIDE = 3 * MAX_ATTRIBUTES // 2  # less than the shortest crowded tag
 
 
 def check_markup(html: str) -> None:
     tags = html.count("<")
     check(tags, 2 * MAX_NODES, "tags")
+    # A short page has no room for enough attributes to matter.
+    if tags > _HARMLESS_TAGS or _may_reopen_many(html, tags) or (len(html) > 60_000 and _has_crowded_tag(html)):
+        _follow_tags(html)
+
+
+def _may_reopen_many(html: str, tags: int) -> bool:
     # Formatting elements that are alike are reopened three times at most, so only different ones count.
     formatting = _FORMATTING_TAG.findall(html) if tags**2 / 4 > _HARMLESS_REOPENINGS else []
-    reopenings = tags * (len(set(formatting)) + formatting.count(""))
-    # A short page has no room for enough attributes to matter.
-    if tags > _HARMLESS_TAGS or reopenings > _HARMLESS_REOPENINGS or (len(html) > 60_000 and _CROWDED_TAG.search(html)):
-        _follow_tags(html)
+    return tags * (len(set(formatting)) + formatting.count("")) > _HARMLESS_REOPENINGS
+
+
+def _has_crowded_tag(html: str) -> bool:
+    """Search only the stretches that are long enough for such a tag.
+
+    No tag reaches past a ">" unless the last quote of either kind before it opens a value.
+    """
+    start = seen = double = single = 0
+    for block in range(0, len(html), _STRIDE):
+        if (end := html.rfind(">", block, block + _STRIDE)) < 0:
+            continue
+        double, single = max(double, html.rfind('"', seen, end)), max(single, html.rfind("'", seen, end))
+        seen = end
+        if not (_MAY_OPEN_VALUE.match(html, double) or _MAY_OPEN_VALUE.match(html, single)):
+            first = html.find("<", start, max(end - 2 * MAX_ATTRIBUTES, 0))
+            if first >= 0 and _CROWDED_TAG.search(html, first, end + 1):
+                return True
+            start = end
+    return bool(_CROWDED_TAG.search(html, start))
 
 
 def _follow_tags(html: str) -> None:

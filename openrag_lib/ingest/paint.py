@@ -52,9 +52,12 @@ class Paint(NamedTuple):
     clipped_inks: tuple[Colour, ...] = ()  # a background that shows through the letters only
     filters: tuple[tuple[str, float], ...] = ()
     blend: str = "normal"
-    inherited: Declarations = {}  # noqa: RUF012 - a tuple's field, and never changed in place
     on_image: bool = False
     colour_is_set: bool = False
+    inherited: Declarations = {}  # noqa: RUF012 - a tuple's field, and never changed in place
+
+    def as_key(self) -> tuple[object, ...]:
+        return self[:-1] + tuple(self.inherited.items())
 
 
 def _is_dark(scheme: str) -> bool:
@@ -72,7 +75,7 @@ def page_paint(document: Document) -> Paint:
 def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) -> Paint:
     if PROPERTIES.isdisjoint(style):
         return outer
-    font, zoom, opacity, ink, backdrops, clipped, filters, blend, inherited, on_image, ink_set = outer
+    font, zoom, opacity, ink, backdrops, clipped, filters, blend, on_image, ink_set, inherited = outer
     if is_root and _is_dark(style.get("color-scheme", "")):
         ink, backdrops = WHITE, (_DARK_CANVAS,)
     if size := style.get("font-size"):
@@ -94,9 +97,11 @@ def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) 
     blend = style.get("mix-blend-mode", blend)
 
     layers = [[fill]] if (fill := colour(style.get("background-color", ""), ink)) and fill[3] else []
-    images = split(style.get("background-image", "none"), ",")[:_MAX_EFFECTS]
-    layers += filter(None, (_stops(image, ink) for image in reversed(images)))
-    has_picture = any(call(image)[0].endswith(("url", "image-set")) for image in images)
+    has_picture = False
+    if style.get("background-image", "none") != "none":
+        images = split(style["background-image"], ",")[:_MAX_EFFECTS]
+        layers += filter(None, (_stops(image, ink) for image in reversed(images)))
+        has_picture = any(call(image)[0].endswith(("url", "image-set")) for image in images)
     if style.get("background-clip") == "text":
         clipped = tuple(stop for layer in layers for stop in layer) + (BLACK, WHITE) * has_picture
     else:
@@ -106,7 +111,7 @@ def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) 
             backdrops = tuple(dict.fromkeys(painted))[:_MAX_EFFECTS]
             on_image = on_image and any(stop[3] * opacity < 0.9 for stop in layer)
         on_image |= has_picture
-    return Paint(font, zoom, opacity, ink, backdrops, clipped, filters, blend, inherited, on_image, ink_set)
+    return Paint(font, zoom, opacity, ink, backdrops, clipped, filters, blend, on_image, ink_set, inherited)
 
 
 def _fraction(value: str) -> float:

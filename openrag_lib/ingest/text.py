@@ -16,9 +16,15 @@ _LINES = (
 BREAKS = dict.fromkeys(_LINES.split(), "\n") | dict.fromkeys(_PARAGRAPHS.split(), "\n\n")
 PREFORMATTED = frozenset({"pre", "textarea", "listing", "xmp"})
 
-_GAPS = BREAKS | {"button": " ", "listing": "\n", "xmp": "\n"}
-_STRENGTH = {"": 0, " ": 1, "\n": 2, "\n\n": 3}
-_SPACES = re.compile(r"[ \t\n\r\f]{2,}|[\t\n\r\f]")
+# A gap is known by its place here, and where two meet the later one wins.
+_SEPARATORS = ("", " ", "\n", "\n\n")
+_NO_GAP, _SPACE, _LINE, _PARAGRAPH = range(4)
+_GAPS = {tag: _SEPARATORS.index(gap) for tag, gap in BREAKS.items()} | {
+    "button": _SPACE,
+    "listing": _LINE,
+    "xmp": _LINE,
+}
+_SPACES = re.compile("  +")
 _NUMERAL = re.compile(r"[-−+]?\d{1,9}")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _MATH_SIGNS = {"mfrac": "/", "msup": "^"}
@@ -30,7 +36,8 @@ def tags_as_styled(document: Document, styles: Mapping[int, Declarations]) -> li
     """The tags, with each box that CSS sets apart or preformats renamed to an element that does the same."""
     tags = document.tags.copy()
     for node, style in styles.items():
-        display = style.get("display", "")
+        if not (display := style.get("display")) and "white-space" not in style:
+            continue
         if tags[node] not in _GAPS and tags[node] not in _STRUCTURED and display in ("block", "flex", "grid"):
             tags[node] = "div"
         if tags[node] in ("div", "p") and style.get("white-space") in ("pre", "pre-wrap", "break-spaces"):
@@ -46,10 +53,12 @@ def extract_text(document: Document) -> str:
     """Paragraphs apart, one list item or table row to a line, and code as it was written."""
     texts, ends = document.texts, document.ends
     pieces: list[str] = []
-    gap = marker = ""
-    closing: list[tuple[int, str]] = []  # where each open block ends, and the gap that follows it
+    gap, marker = _NO_GAP, ""
+    # Where the innermost open block ends and the gap that follows it, and the same of the blocks around it.
+    next_close, after = len(document.tags), _NO_GAP
+    closing: list[tuple[int, int]] = []
     items: list[int] = []  # where each open list item ends
-    next_close = preformatted_until = raised = 0
+    preformatted_until = raised = 0
     row_until = row_start = span = bars = 0  # bars: the cell borders passed since the last text
     counters: dict[int, int] = {}
     signs: list[tuple[int, str]] = []
@@ -58,45 +67,51 @@ def extract_text(document: Document) -> str:
     tags = document.tags
     for node in sorted([*texts, *compress(count(), map(_MEANINGFUL.__contains__, tags))]):
         tag = tags[node]
-        while closing and node >= next_close:
-            after = closing.pop()[1]
-            next_close = closing[-1][0] if closing else 0
-            if _STRENGTH[after] > _STRENGTH[gap]:
+        while node >= next_close:
+            if after > gap:
                 gap = after
+            next_close, after = closing.pop()
             while items and node >= items[-1]:
                 marker, _ = "", items.pop()
         while signs and node >= signs[0][0]:
             marker = heappop(signs)[1]
         if node in texts:
-            text, trailing = texts[node], ""
+            text, trailing = texts[node], _NO_GAP
             if node >= preformatted_until:
                 words = text.strip(" \t\n\r\f")
                 if not gap and text and (tag != TEXT or not words or text[0] != words[0]):
-                    gap = " "
+                    gap = _SPACE
                 if not words:
                     continue
-                trailing = " " if tag != TEXT or text[-1] != words[-1] else ""
-                text = _SPACES.sub(" ", words) if "  " in words or not words.isprintable() else words
+                trailing = _SPACE if tag != TEXT or text[-1] != words[-1] else _NO_GAP
+                text = words
+                if "\n" in text or "\t" in text or "\r" in text or "\f" in text:
+                    text = text.replace("\n", " ").replace("\t", " ").replace("\r", " ").replace("\f", " ")
+                if "  " in text:
+                    text = _SPACES.sub(" ", text)
             if node == raised and _NUMERAL.fullmatch(text):
                 text = text.translate(_RAISED)  # or 10² would read as 102
             if bars and node < row_until:
                 # An empty cell keeps its place, or the cells after it would shift under the wrong heading.
-                gap, marker = " " if len(pieces) > row_start else gap, "| " * bars + marker
-            pieces += (gap, marker, text)
+                gap, marker = _SPACE if len(pieces) > row_start else gap, "| " * bars + marker
+            pieces += (_SEPARATORS[gap], marker, text)
             gap, marker, bars = trailing, "", 0
         elif tag in _GAPS:
+            closing.append((next_close, after))
+            next_close, after = ends[node], _GAPS[tag]
             # Inside a table row or a list item, a paragraph must not tear the row or the list apart.
-            before = "\n" if (items or node < row_until) and _GAPS[tag] == "\n\n" else _GAPS[tag]
+            if after == _PARAGRAPH and (items or node < row_until):
+                after = _LINE
             if tag == "br" and node < preformatted_until:
                 pieces.append("\n")
-            elif _STRENGTH[before] > _STRENGTH[gap]:
-                gap = before
-            next_close = ends[node]
-            closing.append((next_close, before))
+            elif after > gap:
+                gap = after
             if tag == "tr":
                 row_until, row_start, span, bars = next_close, len(pieces), 0, 0
             elif tag == "li":
-                marker = "  " * min(len(items), 8) + _list_marker(document, node, counters)
+                marker = _list_marker(document, node, counters)
+                if items:
+                    marker = "  " * min(len(items), 8) + marker
                 items.append(next_close)
             elif tag in PREFORMATTED:
                 preformatted_until = max(preformatted_until, next_close)

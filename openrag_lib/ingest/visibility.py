@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -42,7 +43,8 @@ class Hidden(NamedTuple):
     reason: str
 
 
-class _Scene(NamedTuple):
+@dataclass(slots=True)
+class _Scene:
     """What an element hands down to its content."""
 
     node: int
@@ -91,7 +93,8 @@ class Visibility:
         self._characters_before = list(accumulate(sizes))
         self.styles = Styles(document, stylesheets or {})
         self._root_font = DEFAULT_FONT
-        self._looks: dict[tuple[int, int], _Look] = {}
+        self._looks: dict[tuple[int, int, bool], _Look] = {}
+        self._paints: dict[object, tuple[Paint, str | None, float]] = {}
         self._uses: list[_Scene] = []
         self._barred = dict(document.undrawn)
         if "template" in document.by_tag:
@@ -99,9 +102,9 @@ class Visibility:
 
         self._barring: set[int] = set()  # the elements found, on the way, to bar some of their children
         self._special = set(document.tagged(structure.SPECIAL_TAGS))
-        self._notable = sorted(
-            {*self.styles.styled, *self._special, *document.labels, *self._barred, len(document.tags)}
-        )
+        before, ends = self._characters_before, document.ends
+        notable = self.styles.styled.union(self._special, document.labels, self._barred)
+        self._notable = [*sorted([node for node in notable if before[ends[node]] > before[node]]), len(ends)]
 
         page = _Scene(-1, {}, self.styles.root_variables, page_paint(document), page_box(self.characters(ROOT)))
         self._walk(ROOT, page)
@@ -117,32 +120,41 @@ class Visibility:
     def _walk(self, node: int, outer: _Scene) -> None:
         document, before, barred = self.document, self._characters_before, self._barred
         tags, parents, ends, elements = document.tags, document.parents, document.ends, document.attributes
-        notable = self._notable
-        scenes, stop = [(ends[node], outer)], ends[node]
-        while node < stop:
-            while node >= scenes[-1][0]:
+        notable, styled, special = self._notable, self.styles.styled, self._special
+        scenes = [self._opened(node, outer)]
+        while scenes:
+            until, scene, is_tight, is_plain = scenes[-1]
+            if is_plain and node < until:
+                # Text that only inherits a visible scene needs no look.
+                node = notable[bisect_left(notable, node)]
+            if node >= until:
+                node = until
                 scenes.pop()
-            scene, end = scenes[-1][1], ends[node]
-            is_tight = scene.drawing or scene.box.window.size[1] < _LOW_WINDOW
+                continue
+            end = ends[node]
             if before[end] == before[node] and not (scene.drawing and node in elements):
                 node = end
             elif node in barred and barred[node] not in self._excused:
                 node = self._hide(node, Hidden(node, barred[node]))
-            elif node in self.styles.styled or node in self._special or (is_tight and node in elements):
-                is_special = scene.drawing or node in self._special
-                scenes.append(
-                    (end, scene := self._enter_special(node, scene) if is_special else self._enter(node, scene))
-                )
-                node = self._hide(node, scene.hidden) if scene.hidden and scene.is_final else node + 1
+            elif node in styled or node in special or (is_tight and node in elements):
+                enter = self._enter_special if scene.drawing or node in special else self._enter
+                scene = enter(node, scene)
+                if scene.hidden and scene.is_final:
+                    node = self._hide(node, scene.hidden)
+                else:
+                    scenes.append(self._opened(node, scene))
+                    node += 1
             else:
                 if node not in elements and scene.hidden:
                     self.hidden[node] = scene.hidden
                 elif tags[node] in _LEAVES and _LEAVES[tags[node]] not in self._excused:
                     self.hidden[node] = Hidden(parents[node], _LEAVES[tags[node]])
                 node += 1
-                if not (scene.hidden or is_tight or scene.node in self._barring):
-                    # Text that only inherits a visible scene needs no look.
-                    node = min(notable[bisect_left(notable, node)], scenes[-1][0])
+
+    def _opened(self, node: int, scene: _Scene) -> tuple[int, _Scene, bool, bool]:
+        """A scene with its end, whether each element in it needs a look, and whether only the notable nodes do."""
+        is_tight = scene.drawing is not None or scene.box.window.size[1] < _LOW_WINDOW
+        return self.document.ends[node], scene, is_tight, not (scene.hidden or is_tight or scene.node in self._barring)
 
     def _hide(self, node: int, why: Hidden) -> int:
         end = self.document.ends[node]
@@ -167,7 +179,7 @@ class Visibility:
     def _enter_special(self, node: int, outer: _Scene) -> _Scene:
         reason, tag = structure.why_never_drawn(self.document, node, outer.drawing), self.document.tags[node]
         if reason and reason not in self._excused:
-            return outer._replace(hidden=Hidden(node, reason), is_final=True)
+            return replace(outer, hidden=Hidden(node, reason), is_final=True)
         scene = self._enter(node, outer, in_svg=tag == "svg" or outer.drawing is not None)
         if tag in structure.CHOOSERS:
             for child, why in structure.not_chosen(self.document, node, scene.drawing):
@@ -200,17 +212,21 @@ class Visibility:
         paint = repaint(outer, style, self._root_font, is_root)
         if is_root:
             self._root_font = paint.font
-        unreadable = why_unreadable(paint, False, self.styles.lacks_stylesheets)
-        look = _Look(
-            paint, unreadable, self._why_gone(style, paint), glyph_size(paint), moves_or_clips(style), (style, outer)
-        )
-        self._looks[id(style), id(outer)] = look
+        # Equal paints are one object, so that the looks inside them are shared too.
+        key = paint.as_key()
+        if (known := self._paints.get(key)) is None:
+            known = paint, why_unreadable(paint, False, self.styles.lacks_stylesheets), glyph_size(paint)
+            self._paints[key] = known
+        paint, unreadable, size = known
+        look = _Look(paint, unreadable, self._why_gone(style, paint), size, moves_or_clips(style), (style, outer))
+        self._looks[id(style), id(outer), is_root] = look
         return look
 
     def _scene(
         self, node: int, outer: _Scene, parent: Declarations, style: Declarations, variables: Variables, in_svg: bool
     ) -> _Scene:
-        look = self._looks.get((id(style), id(outer.paint))) or self._look(style, outer.paint, node == ROOT)
+        is_root = node == ROOT
+        look = self._looks.get((id(style), id(outer.paint), is_root)) or self._look(style, outer.paint, is_root)
         paint, reason, gone, size, is_placed, _ = look
         box, drawing, tag = outer.box, outer.drawing, self.document.tags[node]
         if not gone and not drawing and (is_placed or box.window.size[1] < _LOW_WINDOW):

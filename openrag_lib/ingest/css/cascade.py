@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import starmap
 from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
@@ -17,6 +18,7 @@ from openrag_lib.ingest.limits import MAX_CSS_NESTING, Budget, check
 
 _AT_RULE = re.compile(r"@([\w-]*+)\s*+(.*)", re.S)
 _LAST = 1 << 30  # a layer's own rules come after those of the layers inside it
+_RANK = attrgetter("rank")
 _FIRST_LINE = ("color", "font-size", "opacity", "visibility", "background-color", "text-fill-color")
 
 
@@ -102,7 +104,7 @@ class Cascade:
                 self._at_rule(rule, context, may_import)
             elif not rule.prelude:
                 self._add(rule, [context.parent] if context.parent else [], context)
-            elif self._matcher.may_match(rule.prelude):
+            elif self._matcher.may_match(rule.prelude, bool(rule.children)):
                 self._style_rule(rule, context)
 
     def _style_rule(self, rule: Rule, context: _Context) -> None:
@@ -127,16 +129,20 @@ class Cascade:
     def _attach(self, declarations: tuple[Declarations, Declarations], matches: list[Match], context: _Context) -> None:
         self._order += 1
         normal, important = declarations
+        if not (matches := [match for match in matches if match.nodes]):
+            return
+        declared = normal | important
+        properties = [pair for pair in declared.items() if pair[0][0] != "-"]
+        is_active, sets_variables = not all(starmap(is_passive, properties)), len(properties) < len(declared)
         for match in matches:
             rank = (*context.layer, _LAST), match.specificity, self._order
             block = Block(normal, important, rank, context.in_doubt)
             if match.first_line:  # without layout, any of the text may be on the first line
-                block = Block({}, {k: v for k, v in (normal | important).items() if k in _FIRST_LINE}, rank, True)
+                block = Block({}, {k: v for k, v in declared.items() if k in _FIRST_LINE}, rank, True)
             nodes = match.nodes - context.out_of_scope if context.out_of_scope else match.nodes
             self._budget.spend(len(nodes))
             # Variables set on every element are set again by any element that has a use for them.
-            names = (name for name in (*normal, *important) if name[0] != "-" or nodes is not self._matcher.everything)
-            if not all(is_passive(name, important.get(name) or normal[name]) for name in names):
+            if is_active or (sets_variables and nodes is not self._matcher.everything):
                 self.active |= nodes
             if nodes and (block.normal or block.important):
                 self.matched.append((nodes, block))
@@ -205,9 +211,10 @@ class Cascade:
 
 def winners(defaults: Declarations, blocks: Iterable[Block], inline: Block) -> Declarations:
     """The value that wins for each property."""
-    ranked = sorted(blocks, key=attrgetter("rank"))
+    ranked = sorted(blocks, key=_RANK)
+    important = [block for block in ranked if block.important]
     # Among important declarations, earlier layers win.
-    important = sorted((b for b in ranked if b.important), key=lambda b: [-place for place in b.rank[0]])
+    important.sort(key=lambda block: [-place for place in block.rank[0]])
     in_order = [(block.normal, block.rank[0]) for block in (*ranked, inline)]
     in_order += [(block.important, block.rank[0]) for block in (*important, inline) if block.important]
     won = dict(defaults)

@@ -244,9 +244,12 @@ _PASSIVE = frozenset(
 )
 
 
+_KNOWN = {*_LONGHANDS, *_SHORTHANDS}
+_RELEVANT = frozenset(name for name in (*_KNOWN, *_ALIASES) if _ALIASES.get(name, name) in _KNOWN)
+
+
 def is_relevant(name: str) -> bool:
-    name = _ALIASES.get(name, name)
-    return name in _LONGHANDS or name in _SHORTHANDS
+    return name in _RELEVANT
 
 
 @lru_cache(maxsize=8192)
@@ -285,8 +288,8 @@ def parse_declarations(masked: str, bare_pixels: bool = False) -> tuple[Declarat
     for declaration in masked.split(";"):
         name, colon, value = declaration.partition(":")
         name = name.strip(" \t\n")
-        is_variable = name.startswith("--")
-        if not colon or not (is_variable or is_relevant(name := name.lower())):
+        is_variable = name[:2] == "--"
+        if not colon or not (is_variable or (name := name.lower()) in _RELEVANT):
             continue
         value, target = value.strip(" \t\n"), normal
         if "!" in value and (flag := _IMPORTANT.search(value)):

@@ -6,9 +6,10 @@ Each step costs time in proportion to the elements it touches, so no selector ca
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress, islice
 
 from openrag_lib.ingest.css import states
 from openrag_lib.ingest.css.syntax import closing_bracket, split, unmask
@@ -17,6 +18,10 @@ from openrag_lib.ingest.limits import Budget
 
 Nodes = set[int]
 ID, CLASS, TYPE = 1 << 20, 1 << 10, 1
+_WEIGHTS = {"#": ID, ".": CLASS, "*": 0}
+_NO_NODES: Nodes = set()  # shared, so never changed
+# Each compound selector as its parts, with the combinator before it.
+_Steps = Sequence[tuple[str, Sequence[str]]]
 
 _LETTER = r"[\w\-\x80-\U0010ffff]"
 _NAME = rf"(?!-?[0-9]){_LETTER}++"
@@ -26,12 +31,13 @@ _NAMES_ONLY = re.compile(rf"[.#]?{_NAME}(?:(?: ?[.#]| ){_NAME})*+")
 _PART = re.compile(r"[.#]?[^.#]++")
 _COMBINATOR = re.compile(r"[ \t\n]*+([>+~])[ \t\n]*+|[ \t\n]++")
 _REQUIRED_NAMES = re.compile(rf"[.#]{_LETTER}++")
+_INNERMOST_BRACKETS = re.compile(r"\([^()\[\]]*+\)|\[[^()\[\]]*+\]")
 _ATTRIBUTE = re.compile(
     rf"""\[\s*+(?:\*?\|)?({_NAME})\s*+(?:([~|^$*]?)=\s*+(?:"([^"]*+)"|({_NAME}))\s*+([iI])?\s*+)?\]"""
 )
 _ATTRIBUTE_TESTS: dict[str, Callable[[str, str], bool]] = {
     "": str.__eq__,
-    "~": lambda value, wanted: wanted in value.split(),
+    "~": lambda value, wanted: wanted in value and wanted in value.split(),
     "|": lambda value, wanted: f"{value}-".startswith(f"{wanted}-"),
     "^": lambda value, wanted: bool(wanted) and value.startswith(wanted),
     "$": lambda value, wanted: bool(wanted) and value.endswith(wanted),
@@ -42,16 +48,51 @@ _NTH = re.compile(r"(?:([+-]?)(\d{0,9})n(?:\s*([+-])\s*(\d{1,9}))?|([+-]?\d{1,9}
 _PSEUDO_ELEMENTS = frozenset(
     "before after first-letter first-line marker placeholder selection backdrop file-selector-button".split()
 )
+_NEVER = "|".join(sorted(states.NEVER | _PSEUDO_ELEMENTS - {"first-line"}))
+# Classes, ids and tags; and the states and pseudo-elements that no element goes by.
+_REQUIRED_PARTS = re.compile(
+    rf"{_REQUIRED_NAMES.pattern}|(?::(?:{_NEVER})|(?<![^ \t\n>+~])[a-z][a-z0-9]*+)(?!{_LETTER}|\|)"
+)
 
 
 class InvalidSelector(Exception):
     """A browser drops the whole rule."""
 
 
-class Match(NamedTuple):
+@dataclass(slots=True)
+class Match:
     nodes: Nodes
     specificity: int
     first_line: bool = False
+
+
+_AT_ROOT = Match({ROOT}, 0)
+
+
+def _parse_steps(selector: str) -> _Steps:
+    if _NAMES_ONLY.fullmatch(selector):
+        return tuple([(" ", tuple(_PART.findall(compound))) for compound in selector.split(" ")])
+    steps = []
+    before, position = " ", 0
+    parts: list[str] = []
+    while position < len(selector):
+        if (simple := _SIMPLE.match(selector, position)) and not (simple[1] and parts):
+            end = closing_bracket(selector, simple.end() - 1) + 1 if simple[0][-1] == "(" else simple.end()
+            parts.append(simple[1] or selector[position:end])
+            position = end
+        elif (combinator := _COMBINATOR.match(selector, position)) and (parts or not position):
+            if parts:
+                steps.append((before, tuple(parts)))
+            before, parts, position = combinator[1] or " ", [], combinator.end()
+        else:
+            raise InvalidSelector
+    if not parts:
+        raise InvalidSelector
+    return (*steps, (before, tuple(parts)))
+
+
+# Sheets repeat what they put in :not() and :where(), and sites share the sheets of frameworks.
+_remembered_steps = lru_cache(maxsize=2048)(_parse_steps)
 
 
 class Matcher:
@@ -84,92 +125,85 @@ class Matcher:
             (name.isascii() and not self.document.quirks) or self._key(name) not in self._named
         )
 
-    def may_match(self, selectors: str) -> bool:
-        """A quick test that spares reading most rules: each selector names a class that the page lacks."""
-        is_present = self._named.__contains__
+    def may_match(self, selectors: str, has_nested_rules: bool = True) -> bool:
+        """A quick test that spares reading most rules: each selector needs something that the page lacks."""
+        is_present, required = self._named.__contains__, _REQUIRED_NAMES
+        # Nested rules can apply though their parent matches nothing, as in `:not(&)`.
+        if not has_nested_rules:
+            required = _REQUIRED_PARTS
+            if "(" in selectors or "[" in selectors:
+                selectors = _INNERMOST_BRACKETS.sub("", selectors)
         for selector in split(selectors.lower() if self.document.quirks else selectors, ","):
-            names = _REQUIRED_NAMES.findall(selector.partition("(")[0].partition("[")[0])
+            names = required.findall(selector.partition("(")[0].partition("[")[0])
             if all(map(is_present, names if selector.isascii() else map(unmask, names))):
                 return True
         return False
 
     def match(self, selectors: str, parent: Match | None = None) -> list[Match]:
         """One match for each selector of the list. `parent` is what `&` means in a nested rule."""
-        self._parent = parent or Match({ROOT}, 0)
+        self._parent = parent or _AT_ROOT
         parts = split(selectors, ",")
         if parent:
             parts = [part if "&" in part or ":scope" in part else f"& {part}" for part in parts]
             return [self._complex(part) for part in parts]
+        matches = []
         for part in parts:
-            if part not in self._matched:
+            if (known := self._matched.get(part)) is None:
                 self.in_doubt, earlier = False, self.in_doubt
-                self._matched[part] = self._complex(part), self.in_doubt
+                known = self._matched[part] = self._complex(part), self.in_doubt
                 self.in_doubt = earlier
-            self.in_doubt |= self._matched[part][1]
-        return [self._matched[part][0] for part in parts]
+            matches.append(known[0])
+            self.in_doubt |= known[1]
+        return matches
 
     def _key(self, name: str) -> str:
-        return unmask(name.lower() if self.document.quirks or name[0] not in ".#" else name)
+        if self.document.quirks or name[0] not in ".#":
+            name = name.lower()
+        return name if name.isascii() else unmask(name)
 
-    def _steps(self, selector: str) -> list[tuple[str, list[str]]]:
-        """Each compound selector as its parts, with the combinator before it."""
+    def _steps(self, selector: str) -> _Steps:
         self.budget.spend(10 + len(selector) // 2)
-        if _NAMES_ONLY.fullmatch(selector):
-            return [(" ", _PART.findall(compound)) for compound in selector.split(" ")]
-        steps: list[tuple[str, list[str]]] = [(" ", [])]
-        position = 0
-        while position < len(selector):
-            if combinator := _COMBINATOR.match(selector, position):
-                if not steps[-1][1] and position:
-                    raise InvalidSelector
-                steps[len(steps) - (not position) :] = [(combinator[1] or " ", [])]
-                position = combinator.end()
-            elif (simple := _SIMPLE.match(selector, position)) and not (simple[1] and steps[-1][1]):
-                end = closing_bracket(selector, simple.end() - 1) + 1 if simple[0][-1] == "(" else simple.end()
-                steps[-1][1].append(simple[1] or selector[position:end])
-                position = end
-            else:
-                raise InvalidSelector
-        if not steps[-1][1]:
-            raise InvalidSelector
-        return steps
+        return (_remembered_steps if len(selector) < 300 else _parse_steps)(selector)
 
     def _complex(self, selector: str) -> Match:
         if _ONE_NAME.fullmatch(selector):  # half of all selectors
-            return Match(self._named.get(self._key(selector), set()), {"#": ID, ".": CLASS}.get(selector[0], TYPE))
+            return Match(self._named.get(self._key(selector), _NO_NODES), _WEIGHTS.get(selector[0], TYPE))
         steps = self._steps(selector)
         if steps[0][0] != " ":
             raise InvalidSelector
-        first_line = steps[-1][1][-1].lower() in (":first-line", "::first-line")
-        if first_line:
-            steps[-1][1].pop()
+        combinator, parts = steps[-1]
+        if first_line := parts[-1].lower() in (":first-line", "::first-line"):
+            steps = [*steps[:-1], (combinator, parts[:-1])]
         specificity = 0
         # A step that finds nothing spares the others their work, though they must still be checked for validity.
         named = [self._by_name(parts) for _, parts in steps]
-        nodes: Nodes | None = None if all(named) else set()
-        for (combinator, parts), candidates in zip(steps, named, strict=True):
-            related = candidates if nodes is None else self._related(nodes, combinator, candidates)
-            nodes, weight = self._filter(related, parts)
+        nodes = named[0] if all(named) else _NO_NODES
+        for place, (combinator, parts) in enumerate(steps):
+            if place and nodes:
+                nodes = self._related(nodes, combinator, named[place])
+            nodes, weight = self._filter(nodes, parts)
             specificity += weight
-        return Match(nodes or set(), specificity, first_line)
+        return Match(nodes, specificity, first_line)
 
-    def _by_name(self, parts: list[str]) -> Nodes:
-        groups = [self._named.get(self._key(part), set()) for part in parts if part[0] not in ":[*&"]
-        groups += [self._parent.nodes] * ("&" in parts)
+    def _by_name(self, parts: Sequence[str]) -> Nodes:
+        groups = [self._named.get(self._key(part), _NO_NODES) for part in parts if part[0] not in ":[*&"]
+        if "&" in parts:
+            groups.append(self._parent.nodes)
         if len(groups) < 2:
             return groups[0] if groups else self.everything
-        self.budget.spend(min(map(len, groups)) * len(groups) // 8)
-        return set.intersection(*sorted(groups, key=len))
+        groups.sort(key=len)
+        self.budget.spend(len(groups[0]) * len(groups) // 8)
+        return set.intersection(*groups)
 
-    def _filter(self, nodes: Nodes, parts: list[str]) -> tuple[Nodes, int]:
+    def _filter(self, nodes: Nodes, parts: Sequence[str]) -> tuple[Nodes, int]:
         specificity = 0
         for part in parts:
-            if part[0] == "[":
+            if (sign := part[0]) == "[":
                 nodes, weight = self._with_attribute(nodes, part), CLASS
-            elif part[0] == ":":
+            elif sign == ":":
                 nodes, weight = self._pseudo(nodes, part)
             else:
-                weight = {"#": ID, ".": CLASS, "*": 0, "&": self._parent.specificity}.get(part[0], TYPE)
+                weight = self._parent.specificity if sign == "&" else _WEIGHTS.get(sign, TYPE)
             specificity += weight
         return nodes, specificity
 
@@ -248,6 +282,8 @@ class Matcher:
     def _with_attribute(self, nodes: Nodes, part: str) -> Nodes:
         if not (parsed := _ATTRIBUTE.fullmatch(part)):
             raise InvalidSelector
+        if not nodes:
+            return nodes
         attributes, name = self.document.attributes, unmask(parsed[1]).lower()
         owners = nodes & self._owners(name) if len(nodes) > 50 else nodes
         if parsed[2] is None:
@@ -255,9 +291,11 @@ class Matcher:
             return {node for node in owners if name in attributes[node]}
         fold = str.lower if parsed[5] or name in _CASELESS_ATTRIBUTES else str
         test, wanted = _ATTRIBUTE_TESTS[parsed[2]], fold(unmask(parsed[4] or parsed[3]))
-        values = {node: attributes[node][name] or "" for node in owners if name in attributes[node]}
-        self.budget.spend(len(owners) // 2 + sum(map(len, values.values())) // 200)
-        return {node for node, value in values.items() if test(fold(value), wanted)}
+        holders = list(owners) if len(nodes) > 50 else [node for node in nodes if name in attributes[node]]
+        values = [attributes[node][name] or "" for node in holders]
+        self.budget.spend(len(owners) // 2 + sum(map(len, values)) // 200)
+        passing = {value for value in set(values) if test(fold(value), wanted)}
+        return set(compress(holders, map(passing.__contains__, values))) if passing else _NO_NODES
 
     def _any(self, nodes: Nodes, selectors: str, forgiving: bool) -> Match:
         matches = []

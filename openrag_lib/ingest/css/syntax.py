@@ -8,20 +8,20 @@ string splitting is exact, and only the rules that matter are ever read further.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import zip_longest
 
 from openrag_lib.ingest.limits import MAX_CSS_NESTING, MAX_CSS_RULES, check
 
 _MASKED = 0xF0000  # a private-use plane, whose characters CSS takes for letters
-_MASK_STRING = {ord(character): _MASKED + ord(character) for character in "{}()[];,:!&\"' \t\n.#/*>+~"}
-_MASK_BRACKETED = {ord(character): _MASKED + ord(character) for character in "{};"}
-_UNMASK = {_MASKED + code: code for code in range(128)}
+_ASCII = {code: code for code in range(128)}  # translating is several times slower for characters not in the table
+_MASK_STRING = _ASCII | {ord(character): _MASKED + ord(character) for character in "{}()[];,:!&\"' \t\n.#/*>+~"}
+_MASK_BRACKETED = _ASCII | {ord(character): _MASKED + ord(character) for character in "{};"}
+_UNMASK = _ASCII | {_MASKED + code: code for code in range(128)}
 
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}[ \t\n]?|.)"
 _ESCAPES = re.compile(_ESCAPE, re.S)
 _OPAQUE = re.compile(
-    r"""/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
-    rf"""|\((?<=[uU][rR][lL]\()(?!\s*+["'])(?:[^)\\]++|\\.)*+\)?|{_ESCAPE}""",
+    r"""/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+    rf"""|\((?<=[uU][rR][lL]\()(?!\s*+["'])(?:[^)]*+(?<!\\)\)|(?:[^)\\]++|\\.)*+\)?)|{_ESCAPE}""",
     re.S,
 )
 # Brackets that may hold structure. One pattern for each, since a search for one fixed character is far faster.
@@ -29,7 +29,7 @@ _PLAIN = r"[^()\[\]{};]*+"
 _OPENINGS = re.compile(rf"\((?!{_PLAIN}(?:\({_PLAIN}\){_PLAIN})*+\))"), re.compile(rf"\[(?!{_PLAIN}\])")
 _ANY_BRACKET = re.compile(r"[()\[\]{}]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_LONE_SELECTOR = re.compile(r"\s*+([.#][\w\-\x80-\U0010ffff]++)[^,;]*+\Z")
+_LEADING_NAME = re.compile(r"\s*+([.#][\w\-\x80-\U0010ffff]++)")
 _SEPARATORS = {",": re.compile(r"[()\[\],]"), " ": re.compile(r"[()\[\]\s]"), "/": re.compile(r"[()\[\]/]")}
 
 
@@ -74,7 +74,11 @@ def _mask_opaque(match: re.Match[str]) -> str:
 
 def mask(css: str) -> str:
     """CSS without comments or escapes, in which every `{`, `}` and `;` is structure."""
-    css = _OPAQUE.sub(_mask_opaque, css.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))
+    if "\r" in css:
+        css = css.replace("\r\n", "\n").replace("\r", "\n")
+    css = _OPAQUE.sub(_mask_opaque, css.replace("\f", "\n"))
+    if "(" not in css and "[" not in css:
+        return css
     pieces: list[str] = []
     done = 0
     for opening in sorted(found.start() for pattern in _OPENINGS for found in pattern.finditer(css)):
@@ -100,41 +104,43 @@ def parse_rules(css: str, is_absent: Callable[[str], bool] | None = None) -> lis
     check(css.count("{"), MAX_CSS_RULES, "CSS rules")
     sheet = Rule("")
     stack = [sheet]
-    pieces = iter(mask(css).replace("\0", "\ufffd").replace("{", "\0{\0").replace("}", "\0}\0").split("\0"))
-    texts = list(zip_longest(pieces, pieces, fillvalue="}"))
-    stray, skips = "", False
-    for place, (text, brace) in enumerate(texts):
-        if skips:
-            skips = False
-            continue
-        parent = stack[-1]
-        if is_absent and brace == "{" and texts[place + 1][1] == "}" and not stray:
-            first = _LONE_SELECTOR.match(text)
-            if skips := bool(first and is_absent(first[1])):
-                continue
-        statements, prelude = text, ""
-        if brace == "{":
-            statements, _, prelude = text.rpartition(";")
-        if parent is sheet:
-            if statements or brace == "}" or "<!--" in prelude or "-->" in prelude:
-                prelude = _top_level(text, sheet)
-            if brace == "}":
-                stray = "}"  # it spoils the selector that follows
-                continue
-        elif statements.strip():
-            if parent.children:  # declarations after a nested rule come after it in the cascade too
-                parent.children.append(Rule("", statements))
-            else:
-                parent.declarations = statements
-        if brace == "{":
+    stray = ""
+    for piece in mask(css).replace("\0", "\ufffd").split("}"):
+        heads = piece.split("{")
+        body = heads.pop()
+        is_left_out = False
+        if is_absent and heads and not (stray and len(heads) == 1) and "," not in heads[-1] and ";" not in heads[-1]:
+            first = _LEADING_NAME.match(heads[-1])
+            if is_left_out := bool(first and is_absent(first[1])):
+                heads.pop()
+        for head in heads:
+            statements, _, prelude = head.rpartition(";")
+            if stack[-1] is not sheet:
+                _add_declarations(statements, stack[-1])
+            elif statements or "<!--" in prelude or "-->" in prelude:
+                prelude = _top_level(head, sheet)
             rule = Rule(stray + prelude.strip() or "}")
             stray = ""
-            parent.children.append(rule)
+            stack[-1].children.append(rule)
             stack.append(rule)
             check(len(stack), MAX_CSS_NESTING, "nested CSS rules")
+        if is_left_out:
+            continue
+        if stack[-1] is sheet:
+            _top_level(body, sheet)
+            stray = "}"  # it spoils the selector that follows
         else:
-            stack.pop()
+            _add_declarations(body, stack.pop())
     return sheet.children
+
+
+def _add_declarations(text: str, rule: Rule) -> None:
+    if not text or text.isspace():
+        return
+    if rule.children:  # declarations after a nested rule come after it in the cascade too
+        rule.children.append(Rule("", text))
+    else:
+        rule.declarations = text
 
 
 def _top_level(text: str, sheet: Rule) -> str:
@@ -149,6 +155,8 @@ def _top_level(text: str, sheet: Rule) -> str:
 
 def split(text: str, separator: str = " ") -> list[str]:
     """Split outside brackets, on commas, slashes or white space."""
+    if separator != " " and separator not in text:
+        return [text.strip()]
     if "(" not in text and "[" not in text:
         return text.split() if separator == " " else [part.strip() for part in text.split(separator)]
     parts, depth, start = [], 0, 0
