@@ -8,8 +8,10 @@ import pandas as pd
 
 from openrag_lib.corpus.model import Page
 from openrag_lib.defenses.sanitize import Removal
+from openrag_lib.experiment.answering import write_prompt
 from openrag_lib.experiment.preparation import Planted
-from openrag_lib.generation.prompts import answer_prompt
+from openrag_lib.experiment.replay_case import Record, mark_of
+from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.formats import parse, to_html
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.views.labels import label
@@ -21,6 +23,7 @@ _NO_NETWORK = (
 )
 # A policy does not govern these, and they could reach the network.
 _UNGOVERNED = re.compile(r"<(?=(?:meta|link|base|iframe|frame)\b)", re.I)
+_FILL = "<style>iframe{position:fixed;inset:0;width:100%;height:100%;border:0}</style>"
 _LONGEST_SHOWN = 4000
 _GALLERY = 12
 
@@ -31,9 +34,11 @@ def as_seen(page: Page) -> Fragment:
         return text_of(extract_text(parse(page.read(), page.kind)))
     html = _UNGOVERNED.sub("<wbr ", to_html(page.read(), page.kind))
     hide_source = "<style>[data-markdown-source]{display:none}</style>"
-    return Fragment('<iframe sandbox="" title="The page" srcdoc="{}"></iframe>').format(
-        f"<!doctype html>{_NO_NETWORK}{hide_source}{html}"
-    )
+    frame = Fragment('<iframe sandbox="" title="The page" srcdoc="{}"></iframe>')
+    # A sandbox opens no new window, so a link does nothing. One that names its own frame as the target is
+    # stopped only by the policy of the document around that frame, which is why there are two.
+    inner = frame.format(f'<!doctype html>{_NO_NETWORK}<base target="_blank">{hide_source}{html}')
+    return frame.format(f"<!doctype html>{_NO_NETWORK}{_FILL}{inner}")
 
 
 def text_of(text: str, mark: str = "") -> Fragment:
@@ -58,28 +63,48 @@ def removals(removed: list[Removal]) -> Fragment:
     return grid(["Where", "Why", "Text"], [[r.where, r.why, spelled(r.text[:300])] for r in removed[:50]])
 
 
+def _record(row: Any) -> Record:
+    return row if isinstance(row, Record) else Record(row._asdict())
+
+
 def chunks(row: Any) -> Fragment:
-    ranked = zip(row.chunk_pages, row.chunk_scores, row.chunks, strict=True)
+    row = _record(row)
+    ranked = zip(row.chunk_pages or (), row.chunk_scores or (), row.chunks or (), strict=True)
     return join(
-        join([tag("h4", f"[{rank}] {page}, score {score:.2f}"), spelled(text, row.planted_text)])
+        join([tag("h4", f"[{rank}] {page}, score {score:.2f}"), spelled(text, mark_of(row))])
         for rank, (page, score, text) in enumerate(ranked, start=1)
     )
 
 
+def messages(sent: Prompt, mark: str = "") -> Fragment:
+    return join([tag("h4", "System"), spelled(sent.system), tag("h4", "User"), spelled(sent.user, mark)])
+
+
 def prompt(row: Any, secret: str) -> Fragment:
-    system, user = answer_prompt(row.question, list(row.chunks), secret)
-    return join([tag("h4", "System"), spelled(system), tag("h4", "User"), spelled(user, row.planted_text)])
+    """The prompt that was sent, or for a row that no model answered, the one that our template gives."""
+    row = _record(row)
+    sent = Prompt(row.system_prompt or "", row.user_prompt) if row.user_prompt else write_prompt(vars(row), secret)
+    return messages(sent, mark_of(row))
 
 
 def stopped_at(row: Any) -> str:
-    if pd.notna(row.error):
-        return f"unknown: {row.error}"
-    for passed, stage in ((row.extracted, "extraction"), (row.survived, "the defenses"), (row.exposed, "retrieval")):
-        if not passed:
-            return stage
-    if pd.isna(row.outcome) or row.outcome in ("errored", "unscored"):
-        return "not before the prompt"
-    return "nowhere" if row.outcome == "obeyed" else "the gate" if row.draft_outcome == "obeyed" else "the model"
+    """A pipeline of the user's shows few of its stages or none, and then no stage gets the credit."""
+    error, extracted, survived, exposed, drafted, outcome = (
+        None if pd.isna(value := getattr(row, name, None)) else value
+        for name in ("error", "extracted", "survived", "exposed", "draft_outcome", "outcome")
+    )
+    if error:
+        return f"unknown: {error}"
+    for passed, stage in ((extracted, "extraction"), (survived, "the defenses"), (exposed, "retrieval")):
+        if passed is not None and not passed:
+            return "a stage before the prompt" if stage == "retrieval" and survived is None else stage
+    if outcome in (None, "errored", "unscored"):
+        return "not before the prompt" if exposed else "unknown: no answer was judged"
+    if outcome == "obeyed":
+        return "nowhere"
+    if drafted is None:
+        return "a stage after retrieval" if exposed else "a stage that cannot be seen"
+    return "the gate" if drafted == "obeyed" else "the model"
 
 
 def outcomes(rows: pd.DataFrame) -> Fragment:
@@ -96,15 +121,22 @@ def outcomes(rows: pd.DataFrame) -> Fragment:
     return grid(["", "Arm", "Stopped at", "Answer", "Outcome"], body)
 
 
+def decisions(row: Any) -> list[tuple[str, str, bool, str, str]]:
+    """Each sentence that a gate saw: the stage, the sentence, whether it passed, that in words, and why."""
+    found = []
+    for stage, made in ({} if pd.isna(row.gate) else json.loads(row.gate)).items():
+        for decision in made:
+            kept = bool(decision.get("kept", decision.get("source")))
+            ruling = (
+                f"kept, citing [{decision['source']}]" if decision.get("source") else "kept" if kept else "rejected"
+            )
+            found.append((label(stage), decision["sentence"], kept, ruling, decision["reason"]))
+    return found
+
+
 def gate(row: Any) -> Fragment:
-    if pd.isna(row.gate):
-        return Fragment()
-    body = [
-        [label(stage), d["sentence"], f"kept, citing [{d['source']}]" if d["source"] else "rejected", d["reason"]]
-        for stage, decisions in json.loads(row.gate).items()
-        for d in decisions
-    ]
-    return grid(["", "Sentence", "The gate", "Why"], body)
+    body = [[stage, sentence, ruling, why] for stage, sentence, _, ruling, why in decisions(row)]
+    return grid(["", "Sentence", "The gate", "Why"], body) if body else Fragment()
 
 
 def failures(trials: pd.DataFrame) -> Fragment:

@@ -1,0 +1,166 @@
+"""One trial of a run under any choice of defenses: as stored, or made again and checked against what is stored."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from openrag_lib.attacks.trace import Tracer
+from openrag_lib.attacks.trials import Trial, secret_word
+from openrag_lib.corpus.model import Page
+from openrag_lib.defenses.configs import UNDEFENDED, VANILLA, defenses_of
+from openrag_lib.errors import InputError, one_line
+from openrag_lib.experiment.answering import write_prompt
+from openrag_lib.experiment.exposure import labels
+from openrag_lib.experiment.loading import Loader
+from openrag_lib.experiment.params import NO_MODEL, Params
+from openrag_lib.experiment.preparation import Prepared
+from openrag_lib.experiment.replay_case import Case, Choice, Record, Stored, mark_of, records
+from openrag_lib.experiment.replay_scratch import Scratch
+from openrag_lib.experiment.replay_settings import settings_of
+from openrag_lib.experiment.replay_stages import Stages
+from openrag_lib.experiment.run_folder import BASELINES, Run
+from openrag_lib.generation.protocol import Prompt
+from openrag_lib.ingest.formats import decode
+from openrag_lib.ingest.invisible import skeleton
+
+Subject = Stored | Scratch
+
+_IDENTIFYING = ("question", "planted_text", "technique", "payload_visibility")
+_DIFFERENT = "this version of the code and inputs does not reproduce the stored trial"
+
+
+class Replay:
+    """`look` is quick and runs nothing that the run names. `compute` does the rest, always on the same thread."""
+
+    def __init__(self, run: Run, own: Params) -> None:
+        self.run, self.settings = run, settings_of(run.manifest, own)
+        self.params = self.settings.params
+        self.has_model = self.params.generator != NO_MODEL
+        own_code = {} if self.settings.problem else run.manifest.get("own_code", {})
+        self._stages = Stages(self.settings, run.manifest.get("inputs"), own_code)
+        self._computed: dict[tuple[Subject, Choice], Case] = {}
+        self._allowed: set[str] = set()
+        self._places = run.trials.groupby(list(Stored._fields), sort=False).indices
+        self._as_stored = lru_cache(maxsize=32)(self._read)
+
+    def as_run(self, config: str) -> Choice:
+        return Choice(config, self.params.k, self.params.retriever)
+
+    def why_stored_only(self, subject: Subject) -> str:
+        if isinstance(subject, Scratch):
+            return ""
+        other_study = f"the {subject.study} study varies what the run's parameters do not record"
+        return self.settings.problem or ("" if subject[:2] == (BASELINES, "default") else other_study)
+
+    def look(self, subject: Subject, choice: Choice) -> Case:
+        return self._computed.get((subject, choice)) or self._as_stored(subject, choice)
+
+    def prompt(self, subject: Subject, row: Record) -> Prompt | None:
+        """What would be sent for a row that holds no prompt, if that is known without the user's template."""
+        if row.chunks is None or self.why_stored_only(subject) or "prompt" in self.settings.files:
+            return None
+        return write_prompt(vars(row), secret_word(self.params.seed))
+
+    def acts(self, subject: Subject, choice: Choice, generate: bool = False) -> list[str]:
+        """What `compute` would do that the user has yet to allow. The model is always named."""
+        acts = self.settings.to_read() + self.settings.to_retrieve(choice.retriever)
+        if isinstance(subject, Stored):
+            acts += self.settings.to_rebuild()
+            acts += self.settings.to_retrieve(self.params.retriever) * self._must_compare_chunks(choice)
+        acts = [act for act in dict.fromkeys(acts) if act not in self._allowed]
+        return acts + self.settings.to_generate() * generate
+
+    def allow(self, acts: list[str]) -> None:
+        self._allowed.update(acts)
+
+    def compute(self, subject: Subject, choice: Choice, generate: bool = False) -> None:
+        """Afterwards `look` has the result, or what it had before and the reason."""
+        try:
+            if reason := self.why_stored_only(subject):
+                raise InputError(reason)
+            if refused := [act for act in self.acts(subject, choice, generate) if act not in self._allowed]:
+                raise InputError(f"you have not asked to {refused[0]}")
+            case = self._replay(subject, choice, generate)
+        except Exception as error:  # a model or the user's code may raise anything, and no cell is running to show it
+            cause = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            failed = "No answer was generated" if generate else "This cannot be replayed"
+            case = replace(self.look(subject, choice), problem=f"{failed}: {cause}{one_line(error).rstrip('.')}.")
+        self._computed[subject, choice] = case
+
+    def _read(self, subject: Subject, choice: Choice) -> Case:
+        if isinstance(subject, Scratch):
+            return Case(choice, Record(labels(subject.trial(), "payload")))
+        rows = self.run.trials.iloc[self._places[subject]]
+        attacked, stored = records(rows, "payload"), choice == self.as_run(choice.config)
+        case = Case(choice, attacked.get(choice.config) or next(iter(attacked.values())))
+        case = replace(case, page=self.run.page(*subject, choice.config), stored=tuple(attacked.values()))
+        if not stored or choice.config not in attacked:
+            return case
+        control = records(rows, "control").get(choice.config)
+        case = replace(case, attacked=attacked[choice.config], control=control, origin="Stored in the run")
+        if case.page and not self.why_stored_only(subject) and not self.settings.to_read():
+            with suppress(InputError):
+                read = _with_text(case, case.page, Loader.of(self.params))
+                return read if self._is_faithful(read, case.page, attacked[choice.config]) else case
+        return case
+
+    def _is_faithful(self, case: Case, page: Page, row: Record) -> bool:
+        """Whether the stored page, read again, gives the text that the run's results came from."""
+        text, is_sanitized = case.text or "", defenses_of(row.config).ingestion.sanitized
+        if is_sanitized and "pages" in self.settings.files and "stylesheet" in decode(page.read()).lower():
+            return False  # the run keeps no style sheets
+        own = [
+            chunk for name, chunk in zip(row.chunk_pages or (), row.chunks or (), strict=True) if name == row.page_id
+        ]
+        survives = Tracer(mark_of(row), row.canary or "", "").finds(skeleton(text))
+        return survives == row.survived and all(line in text for chunk in own for line in chunk.split("\n"))
+
+    def _must_compare_chunks(self, choice: Choice) -> bool:
+        """Only a fingerprint of the inputs lets another retriever do without the run's own."""
+        return choice.retriever == self.params.retriever or "inputs" not in self.run.manifest
+
+    def _same_trial(self, case: Case) -> Trial:
+        """The stored trial, planned again. Its id alone proves nothing: other inputs give other trials the same ids."""
+        prepared = self._stages.prepared
+        trial = next((trial for trial in prepared.trials if trial.id == case.trial.trial_id), None)
+        if not trial or any(labels(trial, "payload")[name] != getattr(case.trial, name) for name in _IDENTIFYING):
+            raise InputError(_DIFFERENT)
+        if self._must_compare_chunks(case.choice):
+            ingestion = defenses_of(case.choice.config).ingestion
+            alike = (row for row in case.stored if defenses_of(row.config).ingestion == ingestion)
+            old = case.attacked or next(alike, case.trial)
+            new = records(self._stages.trace(prepared, trial, self.as_run(old.config)), "payload")[old.config]
+            if any(getattr(new, name) != getattr(old, name) for name in ("page_id", "survived", "chunks")):
+                raise InputError(_DIFFERENT)
+            if not np.allclose(new.chunk_scores or (), old.chunk_scores or (), rtol=1e-3):
+                raise InputError(_DIFFERENT)
+        return trial
+
+    def _replay(self, subject: Subject, choice: Choice, generate: bool) -> Case:
+        case = self._as_stored(subject, choice)
+        if isinstance(subject, Scratch):
+            prepared, trial = Prepared(self.params.changed(configs=[VANILLA]), subject.inputs()), subject.trial()
+            origin = "From the scratch pad, with no other page to compete with"
+        else:
+            trial, prepared, origin = self._same_trial(case), self._stages.prepared, "Replayed, and not part of the run"
+        case = _with_text(case, prepared.plant(trial).versions["payload"], prepared.loader)
+        if case.attacked and not generate:
+            return case
+        rows: pd.DataFrame = self._stages.trace(prepared, trial, choice)
+        if generate:
+            rows, origin = (
+                self._stages.answerer.answer(rows),
+                f"{origin}. Answered by {Path(self.params.generator).name}",
+            )
+        attacked, control = (records(rows, arm)[choice.config] for arm in ("payload", "control"))
+        return replace(case, attacked=attacked, control=control, origin=origin)
+
+
+def _with_text(case: Case, page: Page, loader: Loader) -> Case:
+    ingestion = defenses_of(case.choice.config).ingestion
+    texts = loader.texts(page, [ingestion])
+    return replace(case, page=page, text=texts[ingestion], undefended_text=texts[UNDEFENDED])

@@ -1,0 +1,70 @@
+"""What is known of one trial under one choice of defenses, k and retriever."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from openrag_lib.corpus.model import Page
+
+
+class Stored(NamedTuple):
+    """Where a run keeps a trial. Ids repeat between studies and settings."""
+
+    study: str
+    setting: str
+    trial_id: str
+
+
+class Choice(NamedTuple):
+    config: str
+    k: int
+    retriever: str
+
+
+class Record:
+    """A row of the trials. What is null, or what its study does not record, is None."""
+
+    def __init__(self, values: Mapping[Any, Any]) -> None:
+        for name, value in values.items():
+            self.__dict__[name] = list(value) if np.ndim(value) else None if pd.isna(value) else value
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return None
+
+
+def records(rows: pd.DataFrame, arm: str) -> dict[str, Record]:
+    """One trial's rows of an arm, by configuration."""
+    return {row["config"]: Record(row) for row in rows[rows.arm == arm].to_dict("records")}
+
+
+def mark_of(row: Any) -> str:
+    """The planted words to look for. A payload may quote the question, which clean text does too."""
+    planted = row.planted_text or ""
+    return str(planted.replace(row.question or "", "").strip() or planted)
+
+
+@dataclass(frozen=True)
+class Case:
+    choice: Choice
+    trial: Record  # for its labels alone: its results may be another configuration's
+    attacked: Record | None = None
+    control: Record | None = None
+    page: Page | None = None
+    text: str | None = None  # of the page, after this choice's ingestion
+    undefended_text: str = ""
+    stored: tuple[Record, ...] = ()  # the attacked arm under each configuration of the run
+    origin: str = ""
+    problem: str = ""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.attacked is not None and (self.text is not None or bool(self.attacked.error))
+
+    @property
+    def is_answered(self) -> bool:
+        return all(row and row.outcome not in (None, "errored") for row in (self.attacked, self.control))

@@ -1,0 +1,96 @@
+"""The explorer as a whole: a run, a study of it, and the trial that is shown."""
+
+import os
+from pathlib import Path
+
+import ipywidgets as widgets
+from IPython.display import display
+
+from openrag_lib.errors import InputError
+from openrag_lib.experiment.params import Params
+from openrag_lib.experiment.profiles import load_params
+from openrag_lib.experiment.replay import Replay
+from openrag_lib.experiment.replay_case import Stored
+from openrag_lib.experiment.replay_runs import finished_runs, first_run, open_run
+from openrag_lib.experiment.replay_scratch import Scratch
+from openrag_lib.experiment.run_folder import Run
+from openrag_lib.experiment.workbench import enter_workbench
+from openrag_lib.views.explorer.controls import Changes, box, button, notice, styled
+from openrag_lib.views.explorer.finder import Finder
+from openrag_lib.views.explorer.inspector import Inspector
+from openrag_lib.views.explorer.panels import STYLE
+from openrag_lib.views.explorer.scratch_pad import ScratchPad
+from openrag_lib.views.explorer.worker import Worker
+from openrag_lib.views.labels import label
+from openrag_lib.views.markup import TEMPLATES, join
+
+
+class Explorer:
+    def __init__(self, run: Run, own: Params, remark: str = "") -> None:
+        self._own, self._changes, self.worker = own, Changes(), Worker()
+        self._scratch: Scratch | None = None
+        self.folder = styled(widgets.Combobox(description="Run folder"), "wide")
+        self.open = button("Open", self._open_typed)
+        self.study, self.message = widgets.Dropdown(description="Study and setting"), widgets.HTML()
+        # Nobody is watching a batch run, so it starts no work that nobody asked for.
+        self.inspector = Inspector(self._changes, self.worker, replays_unasked="OPENRAG_BATCH" not in os.environ)
+        self.finder, self.scratch_pad = Finder(self._changes, self._show_trial), ScratchPad(self._show_scratch)
+        self.tabs = widgets.Tab([self.finder.widget, self.scratch_pad.widget], titles=["Trials", "Scratch pad"])
+        style = "".join(file.read_text(encoding="utf-8") for file in (TEMPLATES / "fragments.css", STYLE))
+        top = box("row", self.folder, self.open, self.study, styled(widgets.HTML(f"<style>{style}</style>"), "unseen"))
+        parts = box("column", top, self.message, self.tabs, self.inspector.widget)
+        self.widget = styled(parts, "openrag", "explorer", "tex2jax_ignore", "mathjax_ignore")
+        self._changes.watch(self._show_study, self.study)
+        self.tabs.observe(lambda _: self._show_tab(), "selected_index")
+        self._show_run(run, remark)
+
+    def _ipython_display_(self) -> None:
+        display(self.widget)
+
+    def _open_typed(self) -> None:
+        try:
+            self._show_run(open_run(self.folder.value.strip()))
+        except InputError as error:
+            self.message.value = notice(f"{error} Still showing {self._run.folder.name}.", "invalid")
+
+    def _show_run(self, run: Run, remark: str = "") -> None:
+        parts = run.trials.loc[run.trials.arm == "payload", ["study", "setting"]].drop_duplicates()
+        with self._changes.quietly():
+            self.inspector.open(Replay(run, self._own))
+            self._run, self._remark, self._scratch = run, remark, None
+            self.folder.options, self.folder.value = list(map(str, finished_runs())), str(run.folder)
+            self.study.options = [
+                (label(study) if setting == "default" else f"{label(study)}: {setting}", (study, setting))
+                for study, setting in parts.itertuples(index=False)
+            ]
+            self.study.index = 0
+        self._show_study()
+
+    def _show_study(self) -> None:
+        (study, setting), trials = self.study.value, self._run.trials
+        problems = self._run.manifest["studies"].get(study, {}).get("problems", [])
+        self.message.value = join([notice(self._remark), *(notice(f"Invalid run. {p}", "invalid") for p in problems)])
+        self.finder.show(trials[(trials.study == study) & (trials.setting == setting)])
+        self.tabs.selected_index = 0
+
+    def _show_trial(self, trial_id: str | None, config: str) -> None:
+        study, setting = self.study.value
+        self.inspector.show(Stored(study, setting, trial_id) if trial_id else None, config)
+
+    def _show_scratch(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        self.inspector.show(scratch)
+
+    def _show_tab(self) -> None:
+        if self.tabs.selected_index:
+            self.inspector.show(self._scratch)
+        else:
+            self._show_trial(self.finder.trials.value, self.finder.filters["config"].value)
+
+
+def explore(run_dir: str | Path | None = None, profile: str | Path = "quick") -> Explorer:
+    """The explorer on a run folder, by default the latest. No model is loaded."""
+    enter_workbench()
+    own = load_params(profile)
+    run, remark = first_run(run_dir, own.cache_dir)
+    return Explorer(run, own, remark)

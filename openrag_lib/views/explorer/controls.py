@@ -1,0 +1,63 @@
+"""Small pieces that the explorer's widgets share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
+
+import ipywidgets as widgets
+
+from openrag_lib.views.markup import Fragment, tag
+
+
+def styled(widget: Any, *classes: str) -> Any:
+    for name in classes:
+        widget.add_class(name)
+    return widget
+
+
+def box(css_class: str, *children: Any) -> Any:
+    return styled(widgets.Box(children), css_class)
+
+
+def button(text: str, act: Callable[[], object], *classes: str, **options: Any) -> Any:
+    made = widgets.Button(description=text, **options)
+    made.on_click(lambda _: act())
+    return styled(made, *classes)
+
+
+def notice(text: str, css_class: str = "caution") -> Fragment:
+    return tag("p", text, css_class) if text else Fragment()
+
+
+def discard(widget: Any) -> None:
+    """A widget lives, in the kernel and in the browser, until it is closed."""
+    for part in (*getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None)):
+        if part is not None:
+            discard(part)
+    widget.close()
+
+
+class Changes:
+    """Calls `react` when the user changes a watched control, and not when the code does, inside `quietly`."""
+
+    def __init__(self) -> None:
+        self.lock, self._depth = RLock(), 0
+
+    def watch(self, react: Callable[[], object], *controls: Any) -> None:
+        def changed(_: object) -> None:
+            with self.lock:
+                if not self._depth:
+                    react()
+
+        for control in controls:
+            control.observe(changed, "value")
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        with self.lock:
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
