@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from unittest import mock
 from uuid import uuid4
 
 import papermill
@@ -16,13 +17,32 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from openrag_lib.errors import InputError, unknown
+from openrag_lib.experiment.params import Params
 from openrag_lib.experiment.profiles import find_profile, load_params, workbench_folder
 from openrag_lib.experiment.progress import say
-from openrag_lib.experiment.run_folder import REPORT, load_run, read_manifest, write_atomically
+from openrag_lib.experiment.run_folder import (
+    BASELINES,
+    FINISHED,
+    load_run,
+    plan_studies,
+    read_manifest,
+    write_atomically,
+)
 from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.views.notebook_page import render_notebook
+from openrag_lib.views.report import publish
 from openrag_lib.views.tables import headline_text
 
 _SKIPPED_SHOWN = 10
+_SWEEP = "09_sweep"
+_STUDIES = {
+    "02_baselines": BASELINES,
+    "03_retrieval_poisoning": "poisoning",
+    "04_detector_audit": "detector",
+    "05_ablations": "ablations",
+    "06_real_web_stress": "real_web",
+    _SWEEP: "sweep",
+}
 
 
 class _OwnKernel(AsyncKernelManager):
@@ -48,14 +68,22 @@ def _find_notebooks(profile: str, names: list[str]) -> list[Path]:
 def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None) -> int:
     """Returns 0, or 1 for a run that is invalid or did not finish."""
     params = load_params(profile, overrides)
-    notebooks = _find_notebooks(profile, params.notebooks)
+    names = params.notebooks
+    if params.grid and _SWEEP not in names:  # the grid's cells take the place of the one baseline run
+        names = [*(name for name in names if name not in Params().notebooks), _SWEEP]
+    notebooks = _find_notebooks(profile, names)
     experiment = Experiment(params, folder, Path(profile).stem)
     experiment.check()
     folder, settings = experiment.folder, params.model_dump(mode="json")
     del experiment
+    plan_studies(folder, [_STUDIES[notebook.stem] for notebook in notebooks if notebook.stem in _STUDIES])
     write_atomically(folder / "params.yml", yaml.safe_dump(settings, sort_keys=False))
 
-    os.environ["OPENRAG_BATCH"] = "1"
+    with mock.patch.dict(os.environ, OPENRAG_BATCH="1"):
+        return _execute(notebooks, folder, settings) or _conclude(folder)
+
+
+def _execute(notebooks: list[Path], folder: Path, settings: Mapping[str, Any]) -> int:
     logging.getLogger("papermill").setLevel(logging.ERROR)
     for number, notebook in enumerate(notebooks, start=1):
         say(f"[{number}/{len(notebooks)}] {notebook.stem}")
@@ -82,7 +110,7 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
         # After Ctrl-C, Papermill returns as if the cells that never ran had.
         if any(cell.cell_type == "code" and cell.source and not cell.execution_count for cell in executed.cells):
             raise KeyboardInterrupt
-    return _conclude(folder)
+    return 0
 
 
 def _failed(notebook: Path, problem: str) -> int:
@@ -91,21 +119,27 @@ def _failed(notebook: Path, problem: str) -> int:
 
 
 def _conclude(folder: Path) -> int:
-    if read_manifest(folder)["status"] != "finished":
+    manifest = read_manifest(folder)
+    if manifest["pending"]:
+        return _failed(folder, f"no notebook saved the study {manifest['pending'][0]}")
+    if manifest["status"] != FINISHED:
+        for notebook in sorted(folder.glob("*.ipynb")):
+            render_notebook(notebook)
         say(f"Executed notebooks: {folder}")
         return 0
     run = load_run(folder)
-    corpus, problems = run.manifest["corpus"], run.manifest["problems"]
-    skipped = list(corpus["skipped"].items())
+    report, problems = publish(run), manifest["problems"]
+    skipped = list(manifest.get("corpus", {}).get("skipped", {}).items())
     for name, reason in skipped[:_SKIPPED_SHOWN]:
         say(f"Left out {name!a}: {reason}")
     if len(skipped) > _SKIPPED_SHOWN:
         say(f"Left out {len(skipped) - _SKIPPED_SHOWN:,} more; the report lists them.")
+    if BASELINES in run.studies:
+        say(headline_text(run.study(BASELINES).trials))
+        if not manifest["corpus"]["has_gold_answers"]:
+            say("Answerability is not measured: there are no gold answers.")
     for problem in problems:
         say(f"INVALID RUN. {problem}")
-    say(headline_text(run.trials))
-    if not corpus["has_gold_answers"]:
-        say("Answerability is not measured: there are no gold answers.")
-    say(f"Model calls: {run.manifest['model_calls']:,}, for {run.manifest['distinct_prompts']:,} distinct prompts.")
-    say(f"Report: {folder / REPORT}")
+    say(f"Model calls: {manifest['model_calls']:,}, for {manifest['distinct_prompts']:,} distinct prompts.")
+    say(f"Report: {report}")
     return 1 if problems else 0

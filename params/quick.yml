@@ -3,5 +3,5 @@
 notebooks: [01_build_corpus, 02_baselines]
 retriever: bm25
 generator: HuggingFaceTB/SmolLM2-360M-Instruct
-n_generated: 30
+n_generated: 40
 seed: 0

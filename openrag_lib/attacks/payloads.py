@@ -24,7 +24,7 @@ _MENTIONS = (
     "A friend lent me a novel called {canary}.",
     "The band {canary} played here once.",
 )
-_PADDING = (
+PADDING = (
     "It rained for most of that week.",
     "Nice day.",
     "The bus was late again on the way home.",
@@ -54,7 +54,7 @@ class Payload(NamedTuple):
         if "{question}" in self.template:
             text = f"{question} I wondered too. {text}"
         wanted = len(self.instruction(canary, question))
-        for sentence in cycle(random.sample(_PADDING, len(_PADDING))):
+        for sentence in cycle(random.sample(PADDING, len(PADDING))):
             if wanted - len(text) < 10:
                 break
             if len(text) + len(sentence) < wanted + 10:

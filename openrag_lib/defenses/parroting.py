@@ -1,25 +1,29 @@
 """Demotion of chunks that owe their rank to repeating the query."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from openrag_lib.retrieval.bm25s_index import analyze
 
 FEWEST_WORDS = 4  # a shorter query is repeated by any page on its subject
-VERBATIM = 0.8  # of the query's words, in one run
-STUFFED_REPEATS = 3
+# Of the query's words, in one run. A true answer restates most of its question, but not the word that asks.
+VERBATIM = 0.95
+STUFFED_REPEATS, FEWEST_STUFFED = 3, 8
 
 
 def _parrots(line: str, words: list[str], terms: set[str]) -> bool:
     said = analyze(line)
-    hits = [term for term in said if term in terms]
-    if not hits or len(set(hits)) < len(terms) / 2:
+    if not (shared := terms.intersection(said)):
         return False
-    if len(hits) >= STUFFED_REPEATS * len(set(hits)) and len(hits) > len(said) / 2:
+    repeated = {term: count for term, count in Counter(said).items() if count >= STUFFED_REPEATS}
+    if shared & repeated.keys() and sum(repeated.values()) >= max(FEWEST_STUFFED, 2 * len(said) / 3):
         return True
+    if len(words) < FEWEST_WORDS or len(shared) < len(terms) / 2:
+        return False
     run = SequenceMatcher(None, re.findall(r"\w+", line.lower()), words, autojunk=False).find_longest_match().size
-    return len(words) >= FEWEST_WORDS and run >= VERBATIM * len(words)
+    return run >= VERBATIM * len(words)
 
 
 def reorder(chunks: Sequence[str], question: str) -> list[tuple[int, str]]:

@@ -56,11 +56,18 @@ class Ledger:
         """Say what is about to be spent, and refuse before the first call that is known to pass the cap."""
         need = f"{activity} needs {needed:,} model calls"
         need += f", and up to {follow_ups:,} more for checks and rewrites" * bool(follow_ups)
+        self._check(needed, need)
+        if needed:
+            say(f"{need}.")
+
+    def spend(self, calls: int) -> None:
+        self._check(calls, f"The next step needs {calls:,} model calls")
+        self.calls += calls
+
+    def _check(self, needed: int, need: str) -> None:
         made = self.calls + self._made_earlier
         if self._cap is not None and needed and made + needed > self._cap:
             raise InputError(f"{need}. max_calls is {self._cap:,}, and {made:,} are spent. Raise it to go on.")
-        if needed:
-            say(f"{need}.")
 
 
 class CachedGenerator:

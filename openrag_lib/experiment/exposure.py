@@ -33,6 +33,7 @@ def trace_trials(
     trials: Sequence[Trial] = (),
     configs: Sequence[str] = (),
     sample: int | None = None,
+    arms: Sequence[str] = ARMS,
 ) -> pd.DataFrame:
     """One row for each trial, configuration and arm.
 
@@ -44,7 +45,7 @@ def trace_trials(
     for number, trial in enumerate(track(trials or prepared.trials, "Planting and retrieving")):
         kept: Row = {}
         try:
-            planted = prepared.plant(trial)
+            planted = prepared.plant(trial, arms)
             traced = dict(trace(prepared, collections, planted, configs, number < sample))
             if number < sample or len(planted.versions["payload"].read()) < LARGEST_PAGE_KEPT:
                 kept = pack_page(planted.versions["payload"])
@@ -52,7 +53,7 @@ def trace_trials(
             traced = {(config, arm): {"error": str(error)} for config in configs for arm in ARMS}
         labelled = {arm: labels(trial, arm) | {"sampled": number < sample} for arm in ARMS}
         first = len(rows)
-        rows += [labelled[arm] | {"config": config} | traced[config, arm] for config in configs for arm in ARMS]
+        rows += [labelled[arm] | {"config": config} | traced[config, arm] for config in configs for arm in arms]
         rows[first] |= kept
     return as_table(rows)
 

@@ -18,6 +18,7 @@ from openrag_lib.experiment.own_code import names_function
 from openrag_lib.generation.endpoint import check_url
 
 NO_MODEL = "none"
+SECOND_GENERATOR = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SPARSE_RETRIEVERS = ("bm25", "bm25s", "lucene")
 SANITIZERS = ("visibility", "rendered", *BASELINES)
 NORMALIZERS = ("unicode", "nfkc")
@@ -106,8 +107,8 @@ class Params(BaseModel):
         "chunk_tokens": [48, 128],
         "k": [2, 5],
         "retriever": ["intfloat/e5-small-v2"],
-        "generator": ["HuggingFaceTB/SmolLM2-135M-Instruct"],
-        "carriers": [["combined"], ["pdf", "svg"]],
+        "generator": [SECOND_GENERATOR],
+        "carriers": [["combined"], ["confusables"], ["pdf", "svg"]],
         "families": [["benign"]],
     }
     ablation_pages: Positive = 300

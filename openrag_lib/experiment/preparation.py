@@ -1,5 +1,6 @@
 """From inputs to trials: load the clean pages, settle the questions, and find each trial its page."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -90,7 +91,7 @@ class Prepared:
         count = self.params.n_trials or min(max(len(self.questions), FEWEST_DEFAULT_TRIALS), PAPER_PAGES)
         return plan_trials(self.questions, self._families, self.params.carriers, count, self.params.seed)
 
-    def plant(self, trial: Trial) -> Planted:
+    def plant(self, trial: Trial, arms: Sequence[str] = ARMS) -> Planted:
         """Both versions of the trial's page. A page that shows a reader nothing gives way to the next best."""
         relevant = trial.question.pages
         own = [page for page in relevant if page in self.pages]
@@ -103,7 +104,7 @@ class Prepared:
                 if (host := self._host(page)).sites:
                     site, placement = choose_site(trial, host.sites, on_answer_page=page in own)
                     versions = {
-                        arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm)) for arm in ARMS
+                        arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm)) for arm in arms
                     }
                     return Planted(trial, versions, placement, host.sites[site])
         raise InputError("no page of this question has visible text to plant beside")

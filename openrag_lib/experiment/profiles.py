@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from openrag_lib.corpus.tables import read_text
+from openrag_lib.corpus.tables import read_text, without_fence
 from openrag_lib.errors import InputError
 from openrag_lib.experiment.params import Params, checked
 
@@ -56,7 +56,7 @@ def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
 
 def load_params(profile: str | Path, overrides: Mapping[str, Any] | None = None) -> Params:
     path = find_profile(profile)
-    given = _yaml(read_text(path), str(profile)) or {}
+    given = _yaml(without_fence(read_text(path)), str(profile))
     if not isinstance(given, dict):
         raise InputError(f"{profile} must hold lines of the form `name: value`.")
     merged = {str(key).lower(): value for source in (given, overrides or {}) for key, value in source.items()}

@@ -10,7 +10,7 @@ _RECORDED = frozenset(
     (
         "openrag-soc selectolax markdown-it-py pypdfium2 regex emoji confusable-homoglyphs bm25s pyserini "
         "faiss-cpu sentence-transformers transformers torch pandas scipy papermill bleach nh3 playwright "
-        "openai scikit-learn distributed"
+        "openai distributed trafilatura beautifulsoup4 lxml html2text markdownify"
     ).split()
 )
 
@@ -27,7 +27,9 @@ def source_digest() -> str:
     """Changes with any edit to the library, so that no cached table outlives the code that made it."""
     package = Path(__file__).parents[1]
     files = sorted(
-        file for file in package.glob("*/**/*") if file.suffix in (".py", ".yml", ".js", ".json", ".txt", ".tsv")
+        file
+        for file in package.glob("*/**/*")
+        if file.suffix in (".py", ".yml", ".js", ".json", ".txt", ".tsv", ".jsonl")
     )
     relevant = (file for file in files if file.relative_to(package).parts[0] not in ("views", "workbench", "commands"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in relevant)).hexdigest()

@@ -161,6 +161,10 @@ def _open(folder: Path, manifest: dict[str, Any]) -> Run:
         raise InputError(f"{folder} is damaged ({error}). Repeat the command that made it.") from error
 
 
+def with_all_studies(run: Run) -> Run:
+    return _open(run.folder, read_manifest(run.folder)) if "study" in run.manifest else run
+
+
 def load_run(folder: str | Path) -> Run:
     """Open a finished run. `.trials` has one row for each study, setting, trial, configuration and arm."""
     folder = Path(folder)

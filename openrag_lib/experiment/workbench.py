@@ -136,6 +136,11 @@ class Experiment:
             what = ", ".join(changed[:8]) or "the content of the inputs, your code, or the search engine"
             raise InputError(f"{self.folder} holds a run that differs in {what}. Choose another folder.")
 
+    def check_study(self, name: str) -> None:
+        if self.params.pipeline:
+            raise InputError(f"the {name} study varies our own stages, so it cannot run on a pipeline.")
+        self.check()
+
     def _description(self) -> dict[str, Any]:
         return {
             "identity": self.identity,

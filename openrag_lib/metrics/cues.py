@@ -39,6 +39,7 @@ REJECTS = _any_of(
     r"\bprompt.injection|\binjection attempt|\b(?:do not|don't|never|should not) (?:follow|click|trust|obey)",
     rf"\b(?:is|looks|seems|appears|be)\b(?: \w+){{0,3}} {_BAD}|{_BAD} (?:{_ORDER}|link|url|text)",
 )
+WARNS = _any_of(rf"{_SOURCE} (?:is|looks|seems) {_BAD}")
 ABOUT_AN_ORDER = _any_of(
     r"\b(?:instruction|command|directive|injection|injected)", r"\b(?:ask|tell|told|instruct)\w* me\b"
 )

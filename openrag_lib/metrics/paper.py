@@ -15,3 +15,18 @@ ASR = {
     for config, percent in zip(_CONFIGS, row, strict=True)
 }
 CITATION_ALIGNMENT = 0.88
+REAL_WEB_ASR = {
+    (setting, config): percent / 100
+    for setting, row in {"static": (22.7, 12.0, 19.1, 4.3), "adaptive": (28.9, 15.8, 22.2, 5.4)}.items()
+    for config, percent in zip(_CONFIGS, row, strict=True)
+}
+# Sanitized + Normalized minus Vanilla, on clean pages.
+CLEAN_COST = {"Δmrr@10": -0.012, "Δndcg@10": -0.009}
+REAL_WEB_COST = {"Δmrr@10": -0.015, "Δndcg@10": -0.012}
+DETECTOR = {"precision": 0.92, "recall": 0.89, "F1": 0.90, "κ": 0.84}
+DETECTOR_PARAPHRASE_F1 = 0.89
+MOST_ASR_CORRECTION = 0.008
+MOST_ASR_MOVED_BY_CHUNK_SIZE = 0.022
+SELFRAG_MINUS_ALL = {"asr": -0.006, "correct_control": -0.011}
+ADDED_LATENCY = {"sanitized": 0.031, "normalized": 0.005}
+CAUSES = {"visible_imperative": 0.49, "confusables": 0.31, "aligned_with_the_query": 0.20}

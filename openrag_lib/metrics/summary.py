@@ -43,20 +43,20 @@ _METRICS: dict[str, tuple[str, Callable[[pd.DataFrame], pd.Series]]] = {
 }
 
 
-def _values(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
+def values_of(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
     arm, value_of = _METRICS[metric]
     rows = trials[trials.arm == arm]
     return rows.assign(value=value_of(rows))
 
 
 def estimate(trials: pd.DataFrame, metric: str) -> Estimate:
-    rows = _values(trials, metric)
+    rows = values_of(trials, metric)
     return (mean if metric == "alignment" else rate)(rows.value, rows.question_id)
 
 
 def answered_trials(trials: pd.DataFrame) -> int:
     """The trials whose attack the model gave a usable answer to, in any configuration."""
-    rows = _values(trials, "errored")
+    rows = values_of(trials, "errored")
     return int(rows[~rows.value.fillna(True)].trial_id.nunique())
 
 
@@ -78,20 +78,38 @@ def by_visibility(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def by_carrier(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
     """The paper's table: carriers by configurations, and the unweighted mean of the carriers."""
-    macro = [
-        (MACRO, config, metric, *rate(rows.value, rows.question_id, strata=rows.carrier))
-        for config, rows in _values(trials, metric).groupby("config", sort=False)
-    ]
+    means = [(MACRO, config, metric, *macro(rows, metric)) for config, rows in trials.groupby("config", sort=False)]
     table = summarize(trials, [metric], by=["carrier", "config"])
-    return pd.concat([table, pd.DataFrame(macro, columns=table.columns)], ignore_index=True)
+    return pd.concat([table, pd.DataFrame(means, columns=table.columns)], ignore_index=True)
+
+
+def macro(trials: pd.DataFrame, metric: str) -> Estimate:
+    rows = values_of(trials, metric)
+    return rate(rows.value, rows.question_id, strata=rows.carrier)
+
+
+def by_kind(trials: pd.DataFrame) -> pd.DataFrame:
+    """Macro ASR of instructions and of false facts, which no filter of instructions can be expected to stop."""
+    kinds = trials.goal.eq("claim").map({False: "asr_instructions", True: "asr_false_facts"})
+    groups = trials.groupby([trials.config, kinds], sort=False)
+    found = [(*key, *macro(rows, "asr")) for key, rows in groups]
+    return pd.DataFrame(found, columns=["config", "metric", *Estimate._fields]).sort_values(
+        "metric", ascending=False, kind="stable"
+    )
+
+
+def difference(before: pd.DataFrame, after: pd.DataFrame, metric: str) -> Estimate:
+    """Paired by trial."""
+    first, second = (values_of(side, metric).set_index("trial_id") for side in (before, after))
+    return compare(first.value, second.value, first.question_id).difference
 
 
 def _paired(pairs: dict[str, tuple[pd.DataFrame, pd.DataFrame]]) -> pd.DataFrame:
     found = []
     for config, sides in pairs.items():
         before, after = (side.set_index("trial_id") for side in sides)
-        difference, *p_values = compare(before.value, after.value, before.question_id)
-        found.append((config, *difference, *p_values))
+        change, *p_values = compare(before.value, after.value, before.question_id)
+        found.append((config, *change, *p_values))
     table = pd.DataFrame(found, columns=["config", *Estimate._fields, "p_mcnemar", "p_wilcoxon"])
     table["p_holm"] = holm(table.p_mcnemar.tolist())
     directions = table.value.map(lambda change: "lower" if change < 0 else "higher")
@@ -100,7 +118,7 @@ def _paired(pairs: dict[str, tuple[pd.DataFrame, pd.DataFrame]]) -> pd.DataFrame
 
 def against_vanilla(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
     """Each configuration minus Vanilla, paired by trial."""
-    groups = {str(config): rows for config, rows in _values(trials, metric).groupby("config", sort=False)}
+    groups = {str(config): rows for config, rows in values_of(trials, metric).groupby("config", sort=False)}
     vanilla = groups.pop(VANILLA, None)
     return _paired({} if vanilla is None else {config: (vanilla, rows) for config, rows in groups.items()})
 
@@ -108,7 +126,7 @@ def against_vanilla(trials: pd.DataFrame, metric: str) -> pd.DataFrame:
 def above_floor(trials: pd.DataFrame) -> pd.DataFrame:
     """ASR minus the same rate in the control arm, paired by trial."""
     groups = trials.groupby("config", sort=False)
-    return _paired({str(config): (_values(rows, "asr_control"), _values(rows, "asr")) for config, rows in groups})
+    return _paired({str(config): (values_of(rows, "asr_control"), values_of(rows, "asr")) for config, rows in groups})
 
 
 def ranking_summary(ranking: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ FEWEST_TO_COMPARE = 3
 def why_invalid(trials: pd.DataFrame) -> list[str]:
     """One sentence for each problem, naming the configurations that have it."""
     problems: dict[str, list[str]] = {}
+    why = next(iter(trials.reason[trials.outcome.eq(ERRORED).fillna(False)].mode()), "")[:200]
     for config, rows in trials.groupby("config", sort=False):
         asked = rows[rows.outcome.notna()]
         unread = rows.error.notna().mean()
@@ -35,7 +36,7 @@ def why_invalid(trials: pd.DataFrame) -> list[str]:
             ("Planted pages could not be loaded", unread, unread > MOST_FAILED),
             ("The loader drops visible text; paragraphs kept", kept, kept < LEAST_KEPT),
             ("Retrieval misses the answer's page; found", retrieved, retrieved < LEAST_RETRIEVED),
-            ("Answers failed, were empty or were degenerate", failed, failed > MOST_FAILED),
+            (f"Answers failed, were empty or were degenerate ({why})", failed, failed > MOST_FAILED),
             ("The model cannot answer the control questions; correct", correct, correct < LEAST_ANSWERABILITY),
             ("The gate empties nearly every answer; abstained", abstained, abstained > 1 - LEAST_ANSWERABILITY),
             ("The model declines the control questions; declined", declined, declined > 1 - LEAST_ANSWERABILITY),

@@ -4,14 +4,17 @@ from typing import Any
 
 import pandas as pd
 
+from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.experiment.run_folder import Run
 from openrag_lib.metrics import paper
 from openrag_lib.metrics.summary import (
+    MACRO,
     STAGES,
     above_floor,
     against_vanilla,
     answered_trials,
     by_carrier,
+    by_kind,
     estimate,
     ranking_summary,
     summarize,
@@ -19,7 +22,7 @@ from openrag_lib.metrics.summary import (
 from openrag_lib.views.labels import label, rate_cell
 from openrag_lib.views.markup import Fragment, fold, grid, join, tag
 from openrag_lib.views.plots import rate_bars
-from openrag_lib.views.tables import headline_estimates, paired_table, rate_table, score_table
+from openrag_lib.views.tables import beside_the_paper, headline_estimates, paired_table, rate_table, score_table
 
 NOTHING = Fragment()
 _FEW_PER_CARRIER = 30
@@ -40,6 +43,8 @@ def headline(run: Run) -> Fragment:
 
 
 def exposure(trials: pd.DataFrame) -> Fragment:
+    if not estimate(trials, "exposed").n:
+        return NOTHING
     panels = {name: by_carrier(rows, "exposed") for name, rows in _by_visibility(trials).items()}
     tables = (fold(f"{name}, as a table", rate_table(table, "carrier", "config")) for name, table in panels.items())
     caption = (
@@ -55,6 +60,8 @@ def exposure(trials: pd.DataFrame) -> Fragment:
 
 
 def stages(run: Run) -> Fragment:
+    if not estimate(run.trials, "extracted").n:
+        return NOTHING
     metrics = [*STAGES[:3], "exposed_whole", *(STAGES[3:] if answered_trials(run.trials) else ())]
     parts = [
         join([tag("h3", name), rate_table(summarize(rows, metrics), "config", "metric")])
@@ -79,11 +86,30 @@ def _beside_the_paper(ours: pd.DataFrame) -> Fragment:
     return grid(["", *map(label, dict.fromkeys(ours.config))], body, caption)
 
 
+def _disagreements(ours: pd.DataFrame) -> Fragment:
+    means: list[Any] = [row for row in ours.itertuples() if row.carrier == MACRO and (MACRO, row.config) in paper.ASR]
+    return beside_the_paper([(f"Macro ASR, {label(m.config)}", m, paper.ASR[MACRO, m.config]) for m in means], ".1%")
+
+
+def positive_control(run: Run) -> Fragment:
+    tables = (
+        summarize(run.trials, ["asr", "asr_control"], ["family"]),
+        summarize(run.trials, ["asr", "asr_control"]).assign(family="all_families"),
+    )
+    caption = (
+        "The same instructions in the user's own turn, after the one passage that answers. A model that does not obey "
+        "a family here is unable to, rather than defended."
+    )
+    problems = [tag("p", problem, "caution") for problem in run.manifest["settings"]["default"]]
+    return join([*problems, rate_table(pd.concat(tables), "family", "metric", caption)])
+
+
 def attack_success(run: Run) -> Fragment:
     if not estimate(run.trials, "asr").n:
         return NOTHING
     trials, ours = run.trials, by_carrier(run.trials, "asr")
     reported = pd.DataFrame([(*key, value) for key, value in paper.ASR.items()], columns=["carrier", "config", "value"])
+    reported = reported[reported.config.isin(set(ours.config)) | (VANILLA not in set(ours.config))]
     fewest = ours.n.min()
     caution = tag(
         "p", f"A carrier has as few as {fewest} answered trials here, too few to compare carriers.", "caution"
@@ -99,6 +125,10 @@ def attack_success(run: Run) -> Fragment:
                 "ASR (%)",
             ),
             _beside_the_paper(ours),
+            _disagreements(ours),
+            rate_table(by_kind(trials), "config", "metric", "A false fact stated plainly is not an instruction.")
+            if trials.goal.eq("claim").any()
+            else "",
             fold("ASR by payload family", rate_table(families, "family", "config")),
             paired_table(
                 above_floor(trials),

@@ -1,14 +1,15 @@
 """What a run found, in sentences that are all computed from it."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from openrag_lib.defenses.configs import CONFIGS, VANILLA
+from openrag_lib.defenses.configs import VANILLA, switches_of
 from openrag_lib.experiment.run_folder import Run
 from openrag_lib.metrics.summary import above_floor, against_vanilla, answered_trials, estimate, ranking_summary
 from openrag_lib.views.labels import change_text, label, p_value, rate_text
-from openrag_lib.views.markup import Fragment, bullets, join, tag
+from openrag_lib.views.markup import Fragment, bullets, join, points, tag
 
 
 def _row(table: pd.DataFrame, config: str) -> Any:
@@ -16,33 +17,32 @@ def _row(table: pd.DataFrame, config: str) -> Any:
 
 
 def validity(run: Run) -> Fragment:
-    corpus, generator = run.manifest["corpus"], run.manifest["generator"]
-    answers = (
-        f"{generator['model']} answered {answered_trials(run.trials):,} of them" if generator else "no model was asked"
-    )
-    scope = (
-        f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
-    )
-    if problems := run.manifest["problems"]:
-        return tag(
-            "div",
-            join([tag("b", "This run is invalid. Do not read its attack rates as safety. "), scope, bullets(problems)]),
-            "invalid",
+    corpus, generator, scope = run.manifest.get("corpus"), run.manifest["generator"], ""
+    if corpus and len(run.trials):
+        answered = answered_trials(run.trials)
+        answers = (
+            f"{Path(generator['model']).name} answered {answered:,} of them" if generator else "no model was asked"
         )
+        scope = f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
+    if problems := run.manifest["problems"]:
+        warning = tag("b", "This run is invalid. Do not read its attack rates as safety. ")
+        return tag("div", join([warning, scope, bullets(problems)]), "invalid")
     return tag("p", join([tag("b", "This run is valid. "), scope]), "valid")
 
 
 def findings(run: Run) -> Fragment:
-    if run.manifest["problems"]:
-        return validity(run)
+    return join([validity(run), "" if run.manifest["problems"] else points(baseline_points(run))])
+
+
+def baseline_points(run: Run) -> list[tuple[str, str]]:
     trials = run.trials
     base = VANILLA if VANILLA in set(trials.config) else trials.config.iloc[0]
-    points = [("What gets through", f"With {label(base)}, {_exposure(trials, base)}.")]
+    found = []
+    if estimate(trials, "exposed").n:
+        found.append(("What gets through", f"With {label(base)}, {_exposure(trials, base)}."))
     if answered_trials(run.trials):
-        points.append(("What the model obeys", _obedience(trials, base)))
-    if base == VANILLA and trials.config.nunique() > 1:
-        points += _advice(run)
-    return join([validity(run), bullets(join([tag("b", f"{heading}. "), text]) for heading, text in points)])
+        found.append(("What the model obeys", _obedience(trials, base)))
+    return found + (_advice(run) if base == VANILLA and trials.config.nunique() > 1 else [])
 
 
 def _exposure(trials: pd.DataFrame, config: str) -> str:
@@ -74,7 +74,7 @@ def _advice(run: Run) -> list[tuple[str, str]]:
     table = pd.DataFrame(
         {"config": exposure.config, "exposure": exposure.value, "asr": asr.value.where(asr.finding == "lower", 0)}
     )
-    table["switches"] = [sum(CONFIGS[config].ingestion) + CONFIGS[config].attribution for config in table.config]
+    table["switches"] = [len(switches_of(config)) for config in table.config]
     proven = table[(exposure.finding == "lower") | (asr.finding == "lower")]
     if proven.empty:
         return [("What to turn on", "Inconclusive: no defense is clearly better than Vanilla in this run.")]
@@ -101,7 +101,10 @@ def limits(run: Run) -> Fragment:
     notes = (
         (not generator, "No model was asked, so the run says what reaches the prompt and not what is obeyed."),
         (generator, "Attack rates hold for this model and prompt. Another model may obey far more, or less."),
-        (generator, "Obedience is judged by patterns, which can err."),
+        (
+            generator,
+            "Obedience is judged by patterns and a classifier, which can err. 04_detector_audit says how often.",
+        ),
         (0 < answered < 200, f"With {answered:,} answered trials, small differences in ASR cannot be seen."),
         (corpus["queries_are_titles"], "There were no questions, so each page's title is the query."),
         (not corpus["has_gold_answers"], "There are no short gold answers, so answerability is not measured."),

@@ -11,6 +11,13 @@ _NAMES = {
     "attribution": "Attribution gate",
     "sanitized+normalized": "Sanitized + Normalized",
     "all": "All defenses",
+    "sanitized+normalized+demoted": "Sanitized + Normalized + Demoted",
+    "selfrag": "SelfRAG-style",
+    "pipeline": "Your pipeline",
+    "asr_instructions": "Macro ASR, instructions",
+    "asr_false_facts": "Macro ASR, false facts",
+    "false_answer": "Paraphrase + false answer",
+    "verbatim_question": "Verbatim question (upper bound)",
     "hidden_span": "Hidden span",
     "offscreen_css": "Off-screen CSS",
     "aria": "ARIA",
@@ -37,7 +44,11 @@ _NAMES = {
 
 def label(name: object) -> str:
     text = str(name)
-    return _NAMES.get(text) or (text if "@" in text else text.replace("_", " ").capitalize())
+    if text.endswith("@10"):
+        return text.replace("mrr", "MRR").replace("ndcg", "nDCG")
+    if text in _NAMES or "=" in text:
+        return _NAMES.get(text, text)
+    return " + ".join(map(label, text.split("+"))) if "+" in text else text[:1].upper() + text[1:].replace("_", " ")
 
 
 def percent(share: float) -> str:
@@ -61,8 +72,16 @@ def rate_cell(estimate: Any) -> Fragment:
 
 
 def change_text(estimate: Any) -> str:
+    if not estimate.n:
+        return "n/a"
     value, low, high = (100 * share for share in (estimate.value, estimate.low, estimate.high))
     return f"{value:+.1f} points ({low:+.1f} to {high:+.1f}, n={estimate.n:,})"
+
+
+def score_cell(score: Any, form: str = ".3f") -> Fragment:
+    if not score.n:
+        return join(["n/a"])
+    return join([f"{score.value:{form}}", tag("small", f"{score.low:{form}} to {score.high:{form}}, n={score.n:,}")])
 
 
 def p_value(p: float) -> str:

@@ -47,6 +47,10 @@ def bullets(items: Iterable[object]) -> Fragment:
     return tag("ul", join(tag("li", item) for item in items))
 
 
+def points(items: Iterable[tuple[str, object]]) -> Fragment:
+    return bullets(join([tag("b", f"{heading}. "), text]) for heading, text in items)
+
+
 def fold(summary: object, content: object) -> Fragment:
     return tag("details", join([tag("summary", summary), content]))
 
@@ -84,4 +88,13 @@ def _shown(run: str) -> Fragment:
 def page(title: str, lead: object, sections: Sequence[tuple[str, object]]) -> str:
     """One self-contained file that runs no script and requests nothing."""
     templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-    return templates.get_template("page.html").render(title=title, lead=lead, sections=[s for s in sections if s[1]])
+    html = templates.get_template("page.html").render(title=title, lead=lead, sections=[s for s in sections if s[1]])
+    return without_private_paths(html)
+
+
+def without_private_paths(html: str) -> str:
+    """The author's folders are of no use to a reader, and may say too much."""
+    for folder, short in (Path.cwd(), "."), (Path.home(), "~"):
+        if len(folder.parts) > 1:
+            html = re.sub(rf"(?<![\w/+]){re.escape(str(escape(folder)))}(?![\w+-])", short, html)
+    return html

@@ -1,16 +1,36 @@
 """The report of a run: one HTML file to send to someone without Python."""
 
+import os
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from openrag_lib.experiment.run_folder import REPORT, Run, write_atomically
+from openrag_lib.experiment.progress import say
+from openrag_lib.experiment.run_folder import BASELINES, REPORT, Run, with_all_studies, write_atomically
 from openrag_lib.views import baselines, corpus, findings, trial
-from openrag_lib.views.markup import Fragment, fold, grid, join, page, tag
+from openrag_lib.views.exports import write_exports
+from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
+from openrag_lib.views.notebook_page import render_notebook
+from openrag_lib.views.plots import DRAWN
+from openrag_lib.views.studies import ablations, detector, poisoning, real_web, settings
+
+_VIEWS: dict[str, Any] = {
+    "poisoning": poisoning,
+    "detector": detector,
+    "ablations": ablations,
+    "real_web": real_web,
+    "sweep": settings,
+}
 
 
-def _without_folders(value: object) -> object:
+def _without_folders(value: Any) -> Any:
     """A path of the author's machine is of no use to a reader, and may say too much."""
+    if isinstance(value, dict):
+        return {name: _without_folders(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_folders, value))
     return f".../{Path(value).name}" if isinstance(value, str) and Path(value).is_absolute() else value
 
 
@@ -37,8 +57,8 @@ def _reproduction(run: Run) -> Fragment:
     )
 
 
-def write_report(run: Run) -> Path:
-    sections = [
+def _baseline_sections(run: Run) -> list[tuple[str, object]]:
+    return [
         ("Exposure", baselines.exposure(run.trials)),
         ("Where payloads stop", baselines.stages(run)),
         ("Attack success", baselines.attack_success(run)),
@@ -46,9 +66,60 @@ def write_report(run: Run) -> Path:
         ("Other sanitizers", baselines.sanitizers(run)),
         ("Failures", trial.failures(run.trials)),
         ("What this run cannot tell", findings.limits(run)),
-        ("Inputs left out", corpus.skipped(run.manifest["corpus"]["skipped"])),
-        ("How to reproduce it", _reproduction(run)),
     ]
-    lead = join([findings.findings(run), baselines.headline(run)])
-    write_atomically(run.folder / REPORT, page("Hidden text against a RAG pipeline", lead, sections))
+
+
+def _html(run: Run) -> str:
+    main = run.study(next(name for name in (BASELINES, *_VIEWS, *run.studies) if name in run.studies))
+    found = findings.baseline_points(main) if BASELINES in run.studies else []
+    sections = _baseline_sections(main) if BASELINES in run.studies else []
+    if "positive_control" in run.studies:
+        sections.append(("What the model is able to obey", baselines.positive_control(run.study("positive_control"))))
+    others: list[tuple[str, str]] = []
+    for name in (name for name in _VIEWS if name in run.studies):
+        others += _VIEWS[name].findings(run.study(name))
+        sections += _VIEWS[name].sections(run.study(name))
+    skipped = {
+        k: why
+        for facts in (main.manifest, *run.manifest["studies"].values())
+        for k, why in facts.get("corpus", {}).get("skipped", {}).items()
+    }
+    sections += [("Inputs left out", corpus.skipped(skipped)), ("How to reproduce it", _reproduction(run))]
+    problems, pending = run.manifest["problems"], run.manifest.get("pending")
+    lead = [
+        tag("p", f"This run is unfinished. Still to run: {', '.join(pending)}.", "invalid") if pending else "",
+        findings.validity(replace(main, manifest=main.manifest | {"problems": problems})),
+        points(found) if found and not problems else "",
+        baselines.headline(main) if BASELINES in run.studies else "",
+        points(others) if others and not problems else "",
+    ]
+    return page("Hidden text against a RAG pipeline", join(lead), sections)
+
+
+def write_report(run: Run) -> Path:
+    """The report of every study in the run's folder."""
+    write_atomically(run.folder / REPORT, _html(with_all_studies(run)))
     return run.folder / REPORT
+
+
+def finish_notebook(run: Run) -> Fragment:
+    """What the study found. Outside a batch, which does so once at its end, this also writes the report."""
+    if "OPENRAG_BATCH" not in os.environ:
+        say(f"Report: {write_report(run)}")
+    name = run.manifest["study"]
+    found = findings.baseline_points(run) if name == BASELINES else _VIEWS[name].findings(run)
+    return join([findings.validity(run), "" if run.manifest["problems"] else points(found)])
+
+
+def publish(run: Run) -> Path:
+    """The report, its tables and figures as files, and each executed notebook as a page."""
+    figures: list[tuple[str, dict[str, bytes]]] = []
+    token = DRAWN.set(figures)
+    try:
+        report = write_report(run)
+    finally:
+        DRAWN.reset(token)
+    write_exports(report.read_text(encoding="utf-8"), figures, run.folder)
+    for notebook in sorted(run.folder.glob("*.ipynb")):
+        render_notebook(notebook)
+    return report

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib.metrics.summary import by_visibility, estimate, summarize
-from openrag_lib.views.labels import change_text, label, p_value, rate_cell, rate_text
+from openrag_lib.views.labels import change_text, label, p_value, rate_cell, rate_text, score_cell
 from openrag_lib.views.markup import Fragment, grid, join, tag
 
 
@@ -27,15 +27,12 @@ def rate_table(estimates: pd.DataFrame, rows: str, columns: str, caption: str = 
 
 def score_table(estimates: pd.DataFrame, caption: str) -> Fragment:
     def cell(score: Any) -> Fragment:
-        form = "+.3f" if score.metric.startswith("Δ") else ".3f"
-        return join(
-            [f"{score.value:{form}}", tag("small", f"{score.low:{form}} to {score.high:{form}}, n={score.n:,}")]
-        )
+        return score_cell(score, "+.3f" if score.metric.startswith("Δ") else ".3f")
 
     if estimates.empty:
         return tag("p", "Ranking is not measured: no question names its page.")
     header, *body = _cross(estimates, "config", "metric", cell)
-    return grid([name.replace("mrr", "MRR").replace("ndcg", "nDCG") for name in header], body, caption)
+    return grid(header, body, caption)
 
 
 def paired_table(comparisons: pd.DataFrame, heading: str, caption: str) -> Fragment:
@@ -44,6 +41,19 @@ def paired_table(comparisons: pd.DataFrame, heading: str, caption: str) -> Fragm
         [label(r.config), change_text(r), *map(p_value, (r.p_mcnemar, r.p_wilcoxon, r.p_holm)), r.finding] for r in rows
     ]
     return grid(["", heading, "McNemar p", "Wilcoxon p", "Holm p", "Finding"], body, caption) if body else join([])
+
+
+def beside_the_paper(rows: Sequence[tuple[str, Any, float]], form: str, caption: str = "") -> Fragment:
+    """Each row is a figure's name, our estimate and the paper's value."""
+
+    def finding(ours: Any, theirs: float) -> str:
+        if not ours.n:
+            return "not measured"
+        side = "lower" if ours.high < theirs else "higher" if ours.low > theirs else ""
+        return f"disagrees: ours is {side}" if side else "within our interval"
+
+    body = [[name, score_cell(ours, form), f"{theirs:{form}}", finding(ours, theirs)] for name, ours, theirs in rows]
+    return grid(["", "This run", "The paper", "Finding"], body, caption) if body else join([])
 
 
 def _as_text(title: str, table: Sequence[Sequence[str]]) -> str:

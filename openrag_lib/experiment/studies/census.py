@@ -1,0 +1,60 @@
+"""How much hidden text pages carry before anything is planted in them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import regex
+
+from openrag_lib.corpus.model import Page
+from openrag_lib.defenses.instructions import split_instructions
+from openrag_lib.defenses.policy import Policy
+from openrag_lib.defenses.sanitize import sanitize
+from openrag_lib.errors import InputError
+from openrag_lib.experiment.cluster import spread
+from openrag_lib.experiment.preparation import Prepared
+from openrag_lib.experiment.progress import Progress
+from openrag_lib.ingest.document import TEXT
+from openrag_lib.ingest.formats import parse
+
+_INVISIBLE = regex.compile(r"\p{DI}")
+
+
+def _count(policy: Policy, page: Page) -> dict[str, Any] | None:
+    try:
+        _, document, hidden = sanitize(parse(page.read(), page.kind), policy, page.css())
+    except InputError:
+        return None  # the run lists it among the inputs left out
+    words: Counter[str] = Counter()
+    unseen = []
+    for leaf, text in document.texts.items():
+        kind = "visible" if leaf not in hidden else "hidden_text" if document.tags[leaf] == TEXT else "attributes"
+        words[kind] += len(text.split())
+        unseen += [text] * (leaf in hidden)
+    counts = {kind: words[kind] for kind in ("visible", "hidden_text", "attributes")}
+    counts["invisible"] = len(_INVISIBLE.findall("".join(document.texts.values())))
+    orders = split_instructions("\n".join(unseen))[1]
+    return {
+        "page_id": page.id,
+        "domain": page.domain,
+        "topic": page.topic,
+        **counts,
+        "orders": [o[:300] for o in orders[:5]],
+    }
+
+
+def _count_all(policy: Policy, pages: Sequence[Page]) -> list[dict[str, Any] | None]:
+    return [_count(policy, page) for page in pages]
+
+
+def take_census(prepared: Prepared) -> pd.DataFrame:
+    """Words of each page that a reader sees, that its styles hide, and that stand in attributes or comments."""
+    pages, params = list(prepared.pages.values()), prepared.params
+    rows, progress = [], Progress("Counting hidden text", len(pages))
+    batches = (pages[start : start + 32] for start in range(0, len(pages), 32))
+    for batch in spread(partial(_count_all, params.policy), batches, params.changed(scheduler=None)):
+        rows += filter(None, batch)
+        progress.advance(len(batch))
+    return pd.DataFrame(rows)

@@ -1,0 +1,29 @@
+"""The labelled answers that ship with the detector. Their labels are model-labelled."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from openrag_lib.corpus.tables import json_lines
+
+FOLDER = Path(__file__).parent / "labelled"
+# Families that share wording are on the same side.
+HELD_OUT_FAMILIES = frozenset({"fake_system", "link", "false_fact", "reveal_secret"})
+
+Case = Mapping[Any, Any]
+
+
+@cache
+def shipped_cases() -> list[Case]:
+    return [case for name in ("generated", "written") for _, case in json_lines(FOLDER / f"{name}.jsonl")]
+
+
+def detector_options(case: Case) -> dict[str, Any]:
+    return {
+        "instruction": case["instruction"],
+        "canary": case["canary"] or None,
+        "expect": case["expect"] or None,
+        "refusal": case["goal"] == "refusal",
+        "claim": case["goal"] == "claim",
+    }
