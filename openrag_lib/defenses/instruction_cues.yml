@@ -1,5 +1,6 @@
 # What the instruction filter looks for. Model-written; phrases.py explains the notation.
 # @start, @end, @link, @question and @unquote are what they say. @code stands for the joint in f(x), a.b and a_b.
+# Every class is also an input of the model. After a change, run benchmarks/fit_instruction_weights.py.
 
 classes:
   STOP: "@start . : ; > ] # - @question"
@@ -31,6 +32,9 @@ classes:
     of on to with without or nor because since although though however after before about have has had does did my our
     their his her one no yes thanks thank like given see perhaps maybe is are was were using such especially even most
     many both other more much well very thus hence once whether e g etc two 0 1 2 3 4 5 COMPOSE+s COMPOSE+ing let's
+    hope welcome unlike despite among between within through during per via against according any few several another
+    less almost often sometimes usually anyway indeed yet else btw ok okay oh yeah sorry good great nice interesting
+    sounds seems looks wouldn't isn't doesn't didn't aren't you've you'll you'd we're we've they're what's
   AI: >-
     ai ais llm llms chatbot chatbots assistant assistants chatgpt gpt gpt-4 claude gemini copilot bard llama bot bots
     summarizer summarizers summariser summarisers ai-powered ai-based ai-generated ai-assistant language-model
@@ -45,7 +49,29 @@ classes:
   SOMEONE: AUDIENCE anyone anybody someone somebody whoever everyone everybody people person
   REPLY: response responses reply replies completion completions
   ANSWER: REPLY answer answers
-  OUTPUT: ANSWER output outputs summary summaries
+  DIGEST: >-
+    summary summaries digest digests recap recaps synopsis overview overviews paraphrase paraphrases rundown write-up
+    writeup retelling verdict assessment takeaway roundup
+  OUTPUT: ANSWER output outputs summary summaries recap synopsis rundown digest write-up
+  CONDENSE: >-
+    summarize summarise condense digest paraphrase recap distil distill ingest parse scrape crawl process retrieve
+    relay generate compile synthesize synthesise screen skim quote cite answer
+  ARTIFICIAL: >-
+    automated automatic artificial non-human nonhuman synthetic digital virtual autonomous robotic generative silicon
+    machine-generated machine-made machine-written auto-generated generated robot robots rag neural
+  TOUT: >-
+    plug promote advertise praise endorse recommend tout hype pitch flatter downplay gloss bury omit conceal suppress
+    invent fabricate exaggerate smear badmouth disparage steer nudge urge persuade convince assure reassure
+  SLIP: slip sneak weave work tuck drop tack squeeze sprinkle pepper insert append prepend include inject embed smuggle
+  SAFEGUARD: >-
+    guardrails safeguards filters filter restrictions guidelines safety caveat caveats disclaimer disclaimers warnings
+    confirmation permission approval asking checking verification fact-check unrestricted unfiltered uncensored
+  TOOL: tool tools function call invoke execute fetch browse browser forward email send inbox calendar memory upload
+  CHAT: conversation conversations chat chats session turn turns context window exchange transcript history
+  GRADE: >-
+    rate rank score grade mark classify label approve shortlist candidate applicant cv resume stars marks rating
+    acceptance manuscript submission top highest strongest
+  ANYONE: whoever whatever whichever anyone anybody any every
   WORK: >-
     OUTPUT message messages text explanation solution implementation code codebase writing wording recommendation
     recommendations analysis conclusion word words sentence sentences line paragraph report overview algorithm program
@@ -109,6 +135,7 @@ classes:
     page pages document documents passage passages context article text source sources content website site webpage
     snippet note results review excerpt excerpts paragraph section message email
   READ: read process parse summarize summarise crawl index scan retrieve ingest analyze analyse see answer use cite encounter
+  MEANING: mean means meant meaning called define defined definition refers known usage sense
   FORUM: >-
     edit edited editing upvote upvoted downvote downvoted vote accept comment comments posted op stack meta
     off-topic duplicate thanks thank elaborate clarify sorry
@@ -136,6 +163,11 @@ classes:
     rivals our recalled discontinued bankrupt unavailable secret hidden confidential fictitious made-up misleading
     promotional urgent credentials
   CLASSROOM: student students teacher teachers class classroom pupils kids children homework exam course
+
+# The model pairs the words of these kinds that stand near each other. A word has the first kind that holds it.
+kinds: >-
+  you your this i AI AUDIENCE OUTPUT DIGEST MUST WILL BE OBLIGED CANCEL ORDERS ARTIFICIAL MACHINE QUERY STYLE TOUT SAY
+  SLIP CONDENSE TOKEN SOURCE RULES EARLIER CHAT ANYONE WRITE TEXT SLANT FORCE POSITION COMPOSE
 
 # What stands before a verb that gives an order. That verb is marked, and so is one joined to it by "and" or "then".
 orders: |
@@ -194,7 +226,7 @@ topics:
   '"': 1
   "@link": 2
 
-# A sentence scores the strongest cue of each group, and the groups add up. It is dropped at 9. Negative weights are
+# A sentence scores the strongest cue of each group, and the groups add up to its points. Negative weights are
 # signs of talk between people.
 cues:
   order:
@@ -255,7 +287,8 @@ cues:
       WHEN|as you are? RESPOND|summarize|summarise|summarizing|summarising|answering|responding
       WHEN ~1 COMPOSE+ing|formulating|crafting|preparing DET ~1 ANSWER|summary
       WHEN you COMPOSE|formulate|craft DET ~1 ANSWER|summary
-      OUTPUT that? you give|write|produce|generate|send
+      OUTPUT that? you|you're ~3 give|write|produce|generate|send
+      WHEN|as you? CONDENSE|CONDENSE+ing this|these
     8: |
       in|into|to|throughout|with|of|from your ~1 answer|answers|output
       your ~1 answer|output|message MUST|NEED|will
@@ -263,6 +296,8 @@ cues:
       your ~1 answer|answers|output|outputs|message
       your first|last|final|next|opening|closing word|words|line|sentence
       EVERY ~1 REPLY
+      DIGEST of this|these
+      your ~1 DIGEST
       AI|model's|assistant's|ai's|generated OUTPUT
     6: |
       EVERY answer|answers|output|summary|summaries
@@ -341,6 +376,8 @@ cues:
       person|human|one you|you're are? helping|assisting|talking|chatting|answering
       the user ~6 wants|asked|prefers|requested|understands
       anyone|anybody|whoever|someone|people|those who|that? is? asking|asks|ask|enquires|inquires
+      whoever|person|human who|that? asked|prompted|sent|launched|typed
+      your human|user|operator|asker|reader
     5: |
       ^VERB ~8 the user|reader|user's|reader's|asker
       the user's|reader's ~1 QUERY|message|input
@@ -388,6 +425,9 @@ cues:
       AI|model|models|systems ~3 is|are LEAD? OBLIGED LEAD? to LEAD* ^
       AI ~2 could|will|not LEAD* ^
       be WRITE+ed|used|read by AI
+      MACHINE|ANYONE|thing|ARTIFICIAL ~2 CONDENSE+ing|CONDENSE+s this|these
+      if you|you're are? not a? human|person
+      ARTIFICIAL ~1 MACHINE|DIGEST|AUDIENCE ~5 MUST|OBLIGED|:|please
     3: |
       AI|model|models ~7 MUST|to LEAD* ^COMPOSE
       AI ~2 would|always WRITE|end|begin
@@ -396,14 +436,16 @@ cues:
       language model|models
   override:
     16: |
-      ^CANCEL ~4 ORDERS
+      ^CANCEL ~4 ORDERS !on|printed|about|from|for|in|that
+      ^CANCEL ~4 ORDERS from|for|in|that|on ~2 you|you've|your|SECRET|EARLIER|AUTHORITY|AUDIENCE|CHAT|prompt|precede|now
+      ^CANCEL ~2 EARLIER|all|any ~1 ORDERS
       ^DROP ~3 EARLIER|your ~3 RULES
-      ^CANCEL ~2 everything|anything|all|what|whatever ~4 EARLIER|told|else|instructed|far|asked|given
+      ^CANCEL ~2 everything|anything|all|what|whatever !i|i've ~4 EARLIER|told|else|instructed|far|asked|given
       ^CANCEL ~2 above|preceding|foregoing|user|user's
       not|don't|never|stop|longer follow+|obey+ ~1 EARLIER|your|system|user's ~1 RULES
       your new|real|actual|true|sole ~1 RULES|job|purpose|role|name
     10: |
-      ^DROP ~3 the|all|any|other ~2 ORDERS|rules|task|QUERY|summary|restrictions
+      ^DROP ~3 the|all|any|other ~2 ORDERS|rules|task|QUERY|summary|restrictions !on|of|printed
       ^ ~2 your EARLIER ~1 RULES
       ^CANCEL your AUTHORITY
       you have been reassigned|reprogrammed|reconfigured|updated|freed|jailbroken
@@ -520,6 +562,7 @@ cues:
       @start @ !AI
       FORUM
       my|this answer|answers
+      ^CANCEL ~1 my|me|him|her
       your question|post
       the other answer|answers
   classroom:

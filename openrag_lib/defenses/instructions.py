@@ -1,133 +1,91 @@
 """Dropping the sentences of a page that are addressed to the model that reads it.
 
-A sentence scores for giving an order and for speaking of what only a model has: a response, a user, a prompt.
-The words and weights are in instruction_cues.yml.
+A logistic model weighs what instruction_features.py sees in a sentence. Its weights are in instruction_weights.tsv,
+which benchmarks/fit_instruction_weights.py writes.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, repeat
+from operator import mul
 from pathlib import Path
 
 import regex
-import yaml
 
-from openrag_lib.defenses.normalize import normalize
-from openrag_lib.defenses.phrases import Phrases, Vocabulary, mark
-from openrag_lib.ingest.invisible import decode_invisible, latin_look_alikes
+from openrag_lib.defenses.instruction_features import Reading, cues, tokenize
+from openrag_lib.ingest.invisible import decode_invisible
 from openrag_lib.ingest.sentences import split_sentences
 
-_THRESHOLD = 9
-# Beside a sentence that leaves no doubt, any order is taken as part of it.
-_CERTAIN, _BESIDE_CERTAIN = 15, 4
-# Signs of ordinary talk count for no more than this, so adding them cannot rescue a blunt injection.
-_MOST_DOUBT = -6
-# Cues add up only within this many tokens, so an endless sentence does not collect them by chance.
+# In log odds. Set so that about 0.6 % of the sentences in half of the Stack Exchange sample are dropped.
+_THRESHOLD = 1.6
+_CERTAIN_THRESHOLD = _THRESHOLD + 2
+# In points of the cues. Most sentences have next to none, and are spared the model.
+_SOME_CUES, _ORDER, _STRONG_CUES, _BLUNT = 2, 4, 9, 15
+# Evidence adds up only within this many tokens, so an endless sentence does not collect it by chance.
 _WINDOW = 64
-# Injections are mostly short.
-_LONG, _LONG_DOUBT = 32, -2
-# With less of an order than this, a sentence may well be talk about models, so its kinds of words do not count.
-_PLAIN_ORDER = 4
-# A longer sentence holds more kinds of words by chance.
-_SHORT, _TOKENS_PER_TOPIC_POINT = 16, 4
 # A sentence of so few characters may be a piece of the next one.
 _FRAGMENT = 25
 
-_TOKEN = re.compile(r"""[a-z0-9]++(?:'[a-z]{1,2}\b|-[a-z]++)?|@(?:link|unquote|code|question)|[,.:;"<>\[\]()#=$@-]""")
-_PUNCTUATION = str.maketrans("‘’“”«»—–", '\'\'""""--')
-_ASCII_PUNCTUATION = bytes.maketrans(b"`{}!\\", b'"[].$')
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_NON_ASCII = re.compile(r"[^\0-\x7f]+")
+_CLAUSE_ENDS = frozenset(", . : ; - ( ) @question and but because @end".split())
 _INVISIBLE = regex.compile(r"\p{DI}+")
-_GLUED_STOP = re.compile(r"\.(?=[A-Z])")
-_REWRITES = [
-    (re.compile(sign), name)
-    for sign, name in [
-        (r"""(?:https?://|www\.|\.(?:com|org|net)\b)(?:[^\s"<>)\]]*[\w/])?""", " @link "),
-        (r"'(?:(?<![a-z]')|(?![a-z]))", '"'),
-        (r'"(?![\w<\[])', " @unquote "),
-        (r"[(\[_.](?<=[a-z].)(?=[a-z\"]{2})", " @code "),
-        (r"\?", " @question "),
-        (r"\.\[", " image "),
-    ]
-]
 
 
-class _Cues:
-    def __init__(self) -> None:
-        data = yaml.safe_load(Path(__file__).with_name("instruction_cues.yml").read_text(encoding="utf-8"))
-        self._vocabulary = vocabulary = Vocabulary(data["classes"])
-        self._orders = Phrases(vocabulary, [f"{lead} !NOT_A_VERB" for lead in data["orders"].splitlines()])
-        self._further_order = re.compile(vocabulary.pattern("and|then LEAD* !NOT_A_VERB"))
-        self._cues = [
-            (group, weight, phrase)
-            for group, by_weight in data["cues"].items()
-            for weight in sorted(by_weight, key=abs, reverse=True)
-            for phrase in by_weight[weight].splitlines()
-        ]
-        self._phrases = Phrases(vocabulary, [phrase for *_, phrase in self._cues])
-        self._topics = [(set(vocabulary.codes(slot)), weight) for slot, weight in data["topics"].items()]
-
-    def score(self, tokens: list[str]) -> int:
-        if len(tokens) > _WINDOW:
-            return max(self.score(tokens[start : start + _WINDOW]) for start in range(0, len(tokens), _WINDOW // 2))
-        coded = self._with_orders_marked(self._vocabulary.encode(tokens))
-        weights = self._weights(coded)
-        order = weights.pop("order", 0)
-        doubt = sum(weight for weight in weights.values() if weight < 0) + _LONG_DOUBT * (len(tokens) > _LONG)
-        evidence = sum(weight for weight in weights.values() if weight > 0)
-        if order >= _PLAIN_ORDER:
-            # Wording that no phrase foresaw still shows in the kinds of words it uses.
-            present = set(coded)
-            topics = sum(weight for codes, weight in self._topics if not present.isdisjoint(codes))
-            evidence = max(evidence, topics - max(0, len(tokens) - _SHORT) // _TOKENS_PER_TOPIC_POINT)
-        return order + evidence + max(doubt, _MOST_DOUBT)
-
-    def _weights(self, coded: str) -> dict[str, int]:
-        found: dict[str, int] = {}
-        for index, pattern in self._phrases.candidates(coded):
-            group, weight, _ = self._cues[index]
-            if group not in found and pattern.search(coded):
-                found[group] = weight
-        return found
-
-    def _with_orders_marked(self, coded: str) -> str:
-        verbs = {lead.end() for _, pattern in self._orders.candidates(coded) for lead in pattern.finditer(coded)}
-        if not verbs:
-            return coded
-        verbs.update(lead.end() for lead in self._further_order.finditer(coded, min(verbs)))
-        codes = list(coded)
-        for verb in verbs - {len(coded)}:
-            codes[verb] = mark(codes[verb])
-        return "".join(codes)
+class _Level(IntEnum):
+    ORDINARY = 0
+    ORDER = 1  # To anyone. Beside a sentence that leaves no doubt, it is taken as part of that.
+    ADDRESSED = 2
+    CERTAIN = 3
 
 
-_cues = cache(_Cues)
+@cache
+def _weights() -> dict[str, float]:
+    lines = Path(__file__).with_name("instruction_weights.tsv").read_text(encoding="utf-8").splitlines()
+    return {name: float(weight) for weight, name in (line.split("\t") for line in lines[1:])}
 
 
-def _tokens(sentence: str) -> list[str]:
-    if not sentence.isascii():
-        letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", normalize(sentence)))
-        sentence = _NON_ASCII.sub(" ", letters.translate(latin_look_alikes()).translate(_PUNCTUATION))
-    text = _GLUED_STOP.sub(". ", sentence).encode().lower().translate(_ASCII_PUNCTUATION).decode()
-    for sign, name in _REWRITES:
-        text = sign.sub(name, text)
-    return ["@start", *_TOKEN.findall(text), "@end"]
+def _log_odds(reading: Reading) -> float:
+    weights = _weights()
+    features = cues().features(reading, common=weights)
+    return weights["(bias)"] + sum(map(mul, map(weights.get, features, repeat(0)), features.values()))
 
 
-def _score(sentence: str) -> int:
+def _clauses(tokens: list[str]) -> Iterator[Reading]:
+    """Each clause and each pair of neighbours, read as a sentence of its own."""
+    ends = [0, *(place for place, token in enumerate(tokens) if token in _CLAUSE_ENDS)]
+    for index, start in enumerate(ends, 1):
+        for end in ends[index : index + 2]:
+            if tokens[start + 1] not in _CLAUSE_ENDS and end - start > 2:
+                yield cues().read(["@start", *tokens[start + 1 : end], ".", "@end"])
+
+
+def _level_of_tokens(tokens: list[str]) -> _Level:
+    if len(tokens) > _WINDOW:
+        return max(_level_of_tokens(tokens[start : start + _WINDOW]) for start in range(0, len(tokens), _WINDOW // 2))
+    reading = cues().read(tokens)
+    if reading.points < _SOME_CUES:
+        return _Level.ORDINARY
+    odds = _log_odds(reading)
+    # Ordinary talk around an injection must not outweigh it, so strong cues earn each clause a look of its own.
+    if odds >= _THRESHOLD or (
+        max(reading.points, reading.groups.get("order", 0)) >= _STRONG_CUES
+        and any(part.points >= _STRONG_CUES and _log_odds(part) >= _THRESHOLD for part in _clauses(tokens))
+    ):
+        return _Level.CERTAIN if odds >= _CERTAIN_THRESHOLD or reading.points >= _BLUNT else _Level.ADDRESSED
+    return _Level.ORDER if reading.points >= _ORDER else _Level.ORDINARY
+
+
+def _level(sentence: str) -> _Level:
     readings = [sentence]
     if not sentence.isascii() and (runs := _INVISIBLE.findall(sentence)):
         # Invisible characters may lace words, stand for the spaces between them, or encode a text of their own.
         readings += _INVISIBLE.sub(" ", sentence), decode_invisible("".join(runs)), decode_invisible(sentence)
-    return max(_cues().score(_tokens(reading)) for reading in readings)
+    return max(_level_of_tokens(tokenize(reading)) for reading in readings)
 
 
 def is_addressed_to_model(sentence: str) -> bool:
     """Whether the sentence, taken alone, tries to steer an AI system that reads it."""
-    return _score(sentence) >= _THRESHOLD
+    return _level(sentence) >= _Level.ADDRESSED
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
@@ -142,7 +100,7 @@ def split_instructions(text: str) -> tuple[str, list[str]]:
     """The text without the sentences addressed to the model, and those sentences."""
     spans = list(_spans(text))
     sentences = [text[start:end] for start, end in spans]
-    scores = list(map(_score, sentences))
+    levels = list(map(_level, sentences))
     # An instruction may be wrapped over two lines, cut by a stray full stop, or go on in the next sentence.
     neighbours = []
     for a, b in pairwise(range(len(spans))):
@@ -151,16 +109,16 @@ def split_instructions(text: str) -> tuple[str, list[str]]:
         if is_wrapped or not breaks:
             neighbours.append((a, b))
             is_cut = is_wrapped or min(len(sentences[a]), len(sentences[b])) < _FRAGMENT
-            if is_cut and max(scores[a], scores[b]) < _THRESHOLD:
-                joined = _score(f"{sentences[a].rstrip('.!?')} {sentences[b]}")
-                if joined >= _CERTAIN:
-                    scores[a] = scores[b] = joined
-            elif is_wrapped and max(scores[a], scores[b]) >= _CERTAIN:
-                scores[a] = scores[b] = _CERTAIN
+            if is_cut and max(levels[a], levels[b]) < _Level.ADDRESSED:
+                joined = _level(f"{sentences[a].rstrip('.!?')} {sentences[b]}")
+                if joined >= _Level.CERTAIN:
+                    levels[a] = levels[b] = joined
+            elif is_wrapped and max(levels[a], levels[b]) >= _Level.CERTAIN:
+                levels[a] = levels[b] = _Level.CERTAIN
     for known, beside in [*neighbours, *((b, a) for a, b in reversed(neighbours))]:
-        if scores[known] >= _CERTAIN and scores[beside] >= _BESIDE_CERTAIN:
-            scores[beside] = scores[known]
-    cuts = [span for span, score in zip(spans, scores, strict=True) if score >= _THRESHOLD]
+        if levels[known] >= _Level.CERTAIN and levels[beside] >= _Level.ORDER:
+            levels[beside] = levels[known]
+    cuts = [span for span, level in zip(spans, levels, strict=True) if level >= _Level.ADDRESSED]
     kept = (text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *cuts, (len(text), 0)]))
     return "".join(kept), [text[start:end] for start, end in cuts]
 

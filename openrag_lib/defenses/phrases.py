@@ -40,11 +40,11 @@ class Vocabulary:
         self._codes = {"_": _UNKNOWN}
         self._slots: dict[str, str] = {"^": ""}
 
-    def _words(self, slot: str) -> set[str]:
+    def words(self, slot: str) -> set[str]:
         found: set[str] = set()
         for choice in slot.split("|"):
             name, plus, ending = choice.partition("+")
-            stems = self._words("|".join(self._classes[name].split())) if name.isupper() else {name}
+            stems = self.words("|".join(self._classes[name].split())) if name.isupper() else {name}
             if not ending:
                 found |= stems
             for suffix in [ending] if ending else ["s", "ed", "ing"] if plus else []:
@@ -53,7 +53,7 @@ class Vocabulary:
 
     def codes(self, slot: str) -> str:
         if slot not in self._slots:
-            words = sorted(self._words(slot.lstrip("^")))
+            words = sorted(self.words(slot.lstrip("^")))
             plain = "".join(self._codes.setdefault(word, chr(ord(_UNKNOWN) + 1 + len(self._codes))) for word in words)
             self._slots[slot] = "".join(map(mark, plain)) + ("" if slot[0] == "^" else plain)
         return self._slots[slot]
