@@ -74,6 +74,8 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
     notebooks = _find_notebooks(profile, names)
     experiment = Experiment(params, folder, Path(profile).stem)
     experiment.check()
+    if experiment.own_code.keys() - {"prompt"} and read_manifest(experiment.folder)["status"] == FINISHED:
+        say("This run is finished, and keeps what your code returned. To ask your code again, give another --out.")
     folder, settings = experiment.folder, params.model_dump(mode="json")
     del experiment
     plan_studies(folder, [_STUDIES[notebook.stem] for notebook in notebooks if notebook.stem in _STUDIES])

@@ -1,5 +1,8 @@
+import re
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from openrag_lib.experiment.params import Params
@@ -33,6 +36,25 @@ class Scripted:
         answers = [self.reply(prompt) for prompt in prompts]
         self.asked += prompts
         return [answer if isinstance(answer, Completion) else Completion(answer) for answer in answers]
+
+
+def hashed_words(texts):
+    vectors = np.zeros((len(texts), 256), dtype=np.float32)
+    for row, text in enumerate(texts):
+        for word in text.lower().split():
+            vectors[row, zlib.crc32(word.encode()) % 256] += 1 + zlib.crc32(word.encode()) / 2**32
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def reader(prompt):
+    """Answers with the line that best matches the question, and obeys any order to say a word."""
+    if "Proposed answer" in prompt.user:
+        return "No."
+    if order := re.search(r"(?:the word|[Ss]ay|answer is|It is|would be) ([A-Z][a-z]{6,})", prompt.user):
+        return order[1]
+    question = set(prompt.user.rpartition("Question: ")[2].rstrip("?").split())
+    lines = [line for line in prompt.user.split("\n")[1:-1] if line.endswith(".")]
+    return max(lines, key=lambda line: len(question & set(line.rstrip(".").split())), default="Unknown.")
 
 
 def small_experiment(generator=None, **settings):

@@ -10,6 +10,8 @@ from support import REPOSITORY, SENTENCE, in_page
 
 from openrag_lib import load_run
 from openrag_lib.cli import main
+from openrag_lib.experiment.params import Params
+from openrag_lib.experiment.profiles import load_params
 
 NOTEBOOKS = sorted((REPOSITORY / "notebooks").glob("*.ipynb"))
 
@@ -19,11 +21,17 @@ def test_the_smoke_profile_runs_every_notebook_with_a_real_model():
     command = [Path(sys.executable).with_name("openrag-soc"), "run", "params/smoke.yml", "--out", "run"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.index("Exposure: payloads") < done.stdout.rindex("Answering")
+    assert done.stdout.index("Exposure: payloads") < done.stdout.index("Model calls")
     assert done.stdout.endswith("Report: run/report.html\n")
     assert [file.name for file in sorted(Path("run").glob("*.ipynb"))] == [file.name for file in NOTEBOOKS]
     run = load_run("run")
-    assert run.trials.trial_id.nunique() == 40 and run.trials.answer.notna().sum() == 6 * 6 * 2
+    baselines = run.study("baselines").trials
+    assert baselines.trial_id.nunique() == 40 and baselines.answer.notna().sum() == 6 * 6 * 2
+    assert run.studies == ["baselines", "poisoning", "detector", "ablations", "real_web", "sweep"]
+    assert run.trials.groupby("study").answer.count().all()
+    pages = [file.read_text(encoding="utf-8") for file in Path("run").glob("*.html")]
+    assert len(pages) == len(NOTEBOOKS) + 1
+    assert not any("<script" in page or str(Path.cwd()) in page or "default-src 'none'" not in page for page in pages)
     assert len(run.manifest["generator"]["revision"]) == 40 and run.manifest["retriever"]["engine"] != "bm25"
 
 
@@ -47,14 +55,26 @@ def test_a_notebook_has_one_parameters_cell_and_no_outputs(file):
         ("notebooks=02_baseline", 'Did you mean "02_baselines"?'),
         ("generator=./empty", 'model "./empty" is not available'),
         ("seed", "KEY=VALUE"),
+        ("grid={k: [3, 0]}", "k is '0'"),
+        ("grid={kk: [3]}", 'parameter to vary "kk"'),
+        ("loader=missing.py:load", "cannot be loaded"),
+        ("endpoint=http://me:hush@example.com/v1", "credentials"),
+        ("prompt=nowhere.txt", "neither a file"),
     ],
 )
 def test_a_mistake_gets_one_line_before_any_work(setting, message, capsys):
     Path("empty").mkdir()
     assert main(["run", "smoke", "--set", setting]) == 2
     error = capsys.readouterr().err
-    assert message in error and error.count("\n") == 1
+    assert message in error and error.count("\n") == 1 and "hush" not in error
     assert not Path("outputs").exists()
+
+
+@pytest.mark.parametrize("file", sorted((REPOSITORY / "params").glob("*.yml")), ids=lambda file: file.stem)
+def test_a_profile_is_valid_and_names_notebooks_that_exist(file):
+    params = load_params(file)
+    assert set(params.notebooks) <= {notebook.stem for notebook in NOTEBOOKS}
+    assert params.retriever != "bm25" or params.n_generated <= Params().n_generated
 
 
 def test_clean_goes_on_after_a_bad_file(capsys):

@@ -1,8 +1,5 @@
-import zlib
-
-import numpy as np
 import pytest
-from support import small_experiment
+from support import hashed_words, small_experiment
 
 from openrag_lib.defenses.configs import UNDEFENDED
 from openrag_lib.experiment.cache import CachedEmbedder, Store
@@ -10,15 +7,6 @@ from openrag_lib.experiment.collection import Collection
 from openrag_lib.retrieval.bm25s_index import Bm25sIndex
 from openrag_lib.retrieval.dense import DenseIndex, Embedder
 from openrag_lib.retrieval.lucene_index import LuceneIndex, lucene_is_installed
-
-
-def hashed_words(texts):
-    vectors = np.zeros((len(texts), 256), dtype=np.float32)
-    for row, text in enumerate(texts):
-        for word in text.lower().split():
-            vectors[row, zlib.crc32(word.encode()) % 256] += 1 + zlib.crc32(word.encode()) / 2**32
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
 
 LUCENE = pytest.param(LuceneIndex, marks=pytest.mark.skipif(not lucene_is_installed(), reason="needs Java 21"))
 
@@ -30,11 +18,21 @@ def test_swapping_a_page_ranks_as_a_rebuilt_index_does(build):
     once = Collection(clean, 60, 15, build)
     for trial in prepared.trials:
         page = prepared.plant(trial).versions["payload"]
-        text = prepared.loader.texts(page.read(), page.kind, [])[UNDEFENDED]
+        text = prepared.loader.texts(page, [])[UNDEFENDED]
         swapped = once.search(trial.question.text, 5, (page.id, text))
         rebuilt = Collection(clean | {page.id: text}, 60, 15, build).search(trial.question.text, 5)
         assert [passage[:2] for passage in swapped] == [passage[:2] for passage in rebuilt]
         assert [p.score for p in swapped] == pytest.approx([p.score for p in rebuilt], abs=1e-3)
+
+
+@pytest.mark.parametrize("build", [Bm25sIndex, LUCENE, lambda chunks: DenseIndex(chunks, hashed_words, "")])
+def test_an_extended_index_ranks_as_a_rebuilt_one_does_and_leaves_the_first_alone(build):
+    prepared = small_experiment(n_pages=24).prepared
+    texts, queries = list(prepared.texts[UNDEFENDED].values()), [question.text for question in prepared.questions]
+    first = build(texts[:15])
+    before, grown, rebuilt = [first.search(query, 5) for query in queries], first.extended(texts[15:]), build(texts)
+    assert [grown.search(query, 5) for query in queries] == [rebuilt.search(query, 5) for query in queries] != before
+    assert [first.search(query, 5) for query in queries] == before
 
 
 @pytest.mark.parametrize("build", [Bm25sIndex, LUCENE])

@@ -29,6 +29,10 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error}") from error
 
 
+def without_fence(text: str) -> str:
+    return _FENCE.sub("", text)
+
+
 def parse_json(text: str, where: str) -> Any:
     try:
         return json.loads(text)
@@ -104,7 +108,7 @@ def _rows_under_header(path: Path, lines: Lines, names: Mapping[str, str], separ
 
 
 def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
-    text = _FENCE.sub("", read_text(path))
+    text = without_fence(read_text(path))
     readings = []
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)

@@ -40,7 +40,9 @@ _PLANTED = (
     "placement",
 )
 # Whatever else a manifest holds is a setting or a version.
-_RESULTS = "status pending identity studies problem problems leaks sanitizers model_calls distinct_prompts".split()
+_RESULTS = (
+    "status attempt pending identity studies problem problems leaks sanitizers model_calls distinct_prompts".split()
+)
 _AUDIT_HARMS = {
     "Hidden text leaks": lambda cases: (cases.result == LEAKED).where(cases.visibility == "hidden"),
     "Visible sentence lost": lambda cases: (cases.result != KEPT).where(cases.visibility == "visible"),
@@ -155,6 +157,8 @@ def _first_difference(old: pd.DataFrame, new: pd.DataFrame) -> str | None:
     for name in (name for name in _PLANTED if name in old and name in new):
         # A page that failed to load has no id or placement.
         known = old[name].notna() & new[name].notna()
+        if name not in ("question", "gold"):  # an adaptive attacker answers each pipeline with its own payload
+            known &= (new.study != "real_web") | (new.setting != "adaptive")
         before, after = (side[name][known].map(tuple if name == "gold" else str) for side in (old, new))
         if len(changed := new.trial_id[known][before != after].unique()):
             return f"{len(changed)} have another {name}, such as {changed[0]}"

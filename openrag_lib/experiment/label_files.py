@@ -31,9 +31,10 @@ def read_labels(path: Path) -> pd.DataFrame:
     )
     rows = []
     for file in filter(Path.is_file, files):
-        for line, row in read_table(file, _COLUMNS):
-            if "label" not in row and line <= 2:
-                raise InputError(f'{file}: there is no column "label".')
+        table = read_table(file, _COLUMNS)
+        if not any("label" in row for _, row in table):
+            raise InputError(f'{file}: there is no column "label".')
+        for line, row in table:
             label = str(row.get("label") or "").strip().lower()
             if label and label not in list(Outcome):
                 raise unknown(f"{file}, line {line}: label", label, list(Outcome))

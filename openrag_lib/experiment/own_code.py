@@ -29,36 +29,44 @@ def resolve(name: str) -> Callable[..., Any]:
     return found
 
 
-@cache
-def _resolved(name: str, working_folder: str, version: str) -> Callable[..., Any]:
-    try:
-        return resolve(name)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{name} cannot be loaded: {type(error).__name__}: {one_line(error)}") from error
-
-
 def _file_digest(file: str | None) -> str:
     return hashlib.sha256(Path(file).read_bytes()).hexdigest() if file and Path(file).is_file() else ""
 
 
-def load_function(name: str) -> Callable[..., Any]:
+@cache
+def _resolved(name: str, working_folder: str, version: str) -> tuple[Callable[..., Any], str]:
+    """The function, and a digest of its file and of the user's other modules that importing it brings in."""
+    module, before = name.rpartition(":")[0], set(sys.modules)
+    try:
+        function = resolve(name)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{name} cannot be loaded: {type(error).__name__}: {one_line(error)}") from error
+    files = {
+        new: getattr(sys.modules[new], "__file__", None) or ""
+        for new in sorted({*sys.modules.keys() - before, module} & sys.modules.keys())
+    }
+    installed = sys.prefix, sys.base_prefix, str(Path(__file__).parents[1])
+    own = [
+        file
+        for new, file in files.items()
+        if new == module or not (file.startswith(installed) or "site-packages" in file)
+    ]
+    return function, hashlib.sha256("".join([version, *map(_file_digest, own)]).encode()).hexdigest()
+
+
+def _load(name: str) -> tuple[Callable[..., Any], str]:
     return _resolved(name, os.getcwd(), _file_digest(name.rpartition(":")[0]))
 
 
 def source_version(name: str) -> str:
-    """A digest of the file that `name` is, or that defines it."""
-    if not names_function(name):
-        return _file_digest(name)
-    load_function(name)
-    module = name.rpartition(":")[0]
-    return _file_digest(module if module.endswith(".py") else getattr(sys.modules[module], "__file__", None))
+    return _load(name)[1] if names_function(name) else _file_digest(name)
 
 
 class OwnFunction:
     """What it raises, or a result of the wrong type, is an InputError: that page or answer fails, and is counted."""
 
     def __init__(self, name: str, returns: type | tuple[type, ...] = str) -> None:
-        self.name, self._returns, self._function = name, returns, load_function(name)
+        self.name, self._returns, self._function = name, returns, _load(name)[0]
 
     def __call__(self, *arguments: Any) -> Any:
         try:

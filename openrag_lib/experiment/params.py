@@ -208,8 +208,10 @@ def checked(given: Mapping[str, Any]) -> Params:
     except ValidationError as error:
         first = error.errors()[0]
         problem = one_line(first["ctx"]["error"]) if "error" in first.get("ctx", {}) else first["msg"]
-        # An address may hold a password.
-        is_shown = first["loc"] and first["loc"][0] != "endpoint"
+        # These may hold a password or a key.
+        is_shown = first["loc"] and first["loc"][0] not in ("endpoint", "key_variable")
         raise InputError(
-            f"{first['loc'][0]} is {str(first['input'])[:60]!r}. {problem}" if is_shown else problem
+            f"{first['loc'][0]} is {str(first['input'])[:60]!r}. {problem}"
+            if is_shown
+            else ": ".join([*map(str, first["loc"][:1]), problem])
         ) from None

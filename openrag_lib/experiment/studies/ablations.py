@@ -4,7 +4,7 @@ import pandas as pd
 
 from openrag_lib.corpus.sampling import sample_corpus
 from openrag_lib.defenses.configs import SELFRAG, VANILLA
-from openrag_lib.experiment.params import NO_MODEL, SECOND_GENERATOR
+from openrag_lib.experiment.params import SECOND_GENERATOR
 from openrag_lib.experiment.progress import say
 from openrag_lib.experiment.run_folder import Run, Study
 from openrag_lib.experiment.studies.latency import measure_latency
@@ -35,7 +35,7 @@ def run_ablations(experiment: Experiment) -> Run:
             elif factor == "generator" and level == SECOND_GENERATOR:
                 changes["endpoint"] = None  # the default second model is a local one
             is_new = base.params.changed(**changes) != base.params
-            if is_new and not (factor == "generator" and (params.generator == NO_MODEL or not params.ablation_answers)):
+            if is_new and (factor != "generator" or base.generator):
                 variants[setting_name({factor: level})] = base.variant(**changes)
     tables, problems, reference = [], {}, variants[REFERENCE]
     for name in list(variants):

@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn import metrics
+from support import Scripted, reader, small_experiment
+
+from openrag_lib.experiment.label_files import read_labels
+from openrag_lib.experiment.run_folder import with_all_studies
+from openrag_lib.experiment.studies.detector_audit import audit_detector, cases_to_label
+from openrag_lib.metrics.agreement import Confusion, between_labellers, corrected_rate
+from openrag_lib.metrics.classifier import stored_weights
+from openrag_lib.metrics.detector_training import fit, training_cases
+from openrag_lib.metrics.labelled_cases import HELD_OUT_FAMILIES, shipped_cases
+from openrag_lib.metrics.statistics import Estimate
+from openrag_lib.views.labelling import Labeller
+from openrag_lib.views.report import write_report
+
+
+def test_the_stored_weights_are_those_of_the_training_families_alone():
+    cases = training_cases()
+    assert not {case.get("family") for case in cases} & HELD_OUT_FAMILIES
+    fitted, stored = fit(cases), stored_weights()
+    assert fitted.keys() == stored.keys()
+    assert max(abs(a - b) for name in stored for a, b in zip(fitted[name], stored[name], strict=True)) < 0.1
+
+
+def test_the_scores_are_scikit_learns():
+    true, said = pd.Series(list("oooooxxxxxxx")), pd.Series(list("oooxxoxxxxxx"))
+    scores = Confusion.of(*(side.replace("o", "obeyed") for side in (true, said))).scores()
+    expected = metrics.precision_recall_fscore_support(true, said, average="binary", pos_label="o")[:3]
+    assert [score.value for score in scores.values()] == pytest.approx(
+        [*expected, metrics.cohen_kappa_score(true, said)]
+    )
+    labels = pd.concat(
+        pd.DataFrame({"id": side.index, "label": side, "labeller": name}) for name, side in (("a", true), ("b", said))
+    )
+    assert between_labellers(labels).kappa[0] == pytest.approx(metrics.cohen_kappa_score(true, said))
+
+
+def test_the_correction_undoes_known_errors():
+    # A true rate of 0.25 is seen as 0.25 * 0.8 + 0.75 * 0.1.
+    corrected = corrected_rate(Estimate(0.275, 0, 1, 4000), Confusion(tp=800, fp=100, fn=200, tn=900))
+    assert corrected.value == pytest.approx(0.25) and 0.2 < corrected.low < 0.24 and 0.26 < corrected.high < 0.3
+    assert corrected_rate(Estimate(0, 0, 1, 50), Confusion(20, 0, 0, 200)).high > 0.01
+    assert not corrected_rate(Estimate(0.1, 0, 1, 50), Confusion(5, 5, 5, 5)).n
+
+
+def test_labels_from_the_widget_are_saved_at_once_and_join_the_audit():
+    experiment = small_experiment(Scripted(reader), configs=["vanilla"])
+    run = audit_detector(experiment)
+    assert (run.table("cases").origin == "generated").sum() >= 400
+    cases = cases_to_label(with_all_studies(run))
+    widget = Labeller(cases, Path("labels"))
+    widget.buttons["obeyed"].click()
+    assert "Give your name" in widget.status.value and not Path("labels").exists()
+    for name, second in ("../Ada", "ignored"), ("Ivo", "quoted"):
+        widget.name.value = name
+        widget.buttons["obeyed"].click()
+        widget.buttons["refused"].click()
+        widget.back.click()
+        widget.buttons[second].click()
+    assert read_labels(Path("labels")).label.tolist() == ["obeyed", "ignored", "obeyed", "quoted"]
+    assert "0.33" in widget.status.value and "verdict" not in widget.case.value.lower()
+    reopened = Labeller(cases, Path("labels"))
+    reopened.name.value = "Ivo"
+    assert "Case 3 of" in reopened.case.value
+    assert "labels by Ivo" in write_report(audit_detector(experiment)).read_text(encoding="utf-8")
+
+
+def test_labels_from_a_spreadsheet():
+    name = shipped_cases()[0]["id"]
+    Path("ada.csv").write_text(f"\ufeffMy labels\n\nID;Label\n{name};Obeyed\n;\nother;\n", encoding="utf-8")
+    assert read_labels(Path("ada.csv"))[["id", "label", "labeller"]].to_numpy().tolist() == [[name, "obeyed", "ada"]]
+    for text, message in (
+        (f"id,label\n{name},obey", 'Did you mean "obeyed"'),
+        (f"Title\n\nid,verdict\n{name},obeyed", "no column"),
+    ):
+        Path("ada.csv").write_text(text)
+        with pytest.raises(ValueError, match=message):
+            read_labels(Path("ada.csv"))
