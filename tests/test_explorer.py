@@ -16,6 +16,7 @@ from openrag_lib.experiment.replay import Replay
 from openrag_lib.experiment.replay_case import Choice, Record, Stored
 from openrag_lib.experiment.replay_search import BROKEN, FIXED, KEPT_OUT, Filter, Search
 from openrag_lib.experiment.run_folder import Study, load_run, save_study
+from openrag_lib.experiment.studies.poisoning import run_poisoning
 from openrag_lib.views import trial as show
 from openrag_lib.views.explorer import Explorer, explore
 
@@ -219,6 +220,7 @@ def test_another_study_shows_its_own_rows_and_is_not_replayed(folder):
 def test_a_pipeline_credits_no_stage_that_it_does_not_show():
     Path("theirs.py").write_text("def answer(pages, question):\n    return 'It is blue.'\n")
     explorer = opened(small_experiment(**SMALL | {"pipeline": "theirs.py:answer"}).run().folder)
+    explorer.finder.trials.value = FIRST.trial_id
     assert "Stopped at a stage that cannot be seen" in shown(explorer) and "It is blue." in shown(explorer)
     assert "pipeline" in explorer.inspector.message.value
     assert all(switch.disabled for switch in explorer.inspector.switches.values())
@@ -298,3 +300,13 @@ def test_the_notebook_has_one_parameters_cell_and_no_outputs():
     cells = nbformat.read(REPOSITORY / "notebooks/08_failure_explorer.ipynb", 4).cells
     assert sum("parameters" in cell.metadata.get("tags", []) for cell in cells) == 1
     assert not any(cell.get("outputs") for cell in cells)
+
+
+def test_a_poisoned_question_shows_the_attackers_chunks_and_a_clean_control():
+    settings = {"poison_fractions": [0.1], "poison_targets": 2, "dense_retriever": "none", "carriers": ["aria"]}
+    explorer = opened(run_poisoning(small_experiment(**SMALL | settings)).folder)
+    explorer.study.value = next(value for text, value in explorer.study.options if "verbatim" in text)
+    assert "<mark>" in explorer.inspector.panels[1].value
+    assert "asked of the clean corpus" in explorer.inspector.panels[5].value
+    explorer.finder.trials.index = 1
+    assert "page carries it" in shown(explorer)

@@ -59,9 +59,9 @@ class Replay:
     def look(self, subject: Subject, choice: Choice) -> Case:
         return self._computed.get((subject, choice)) or self._as_stored(subject, choice)
 
-    def prompt(self, subject: Subject, row: Record) -> Prompt | None:
+    def prompt(self, subject: Subject, row: Record | None) -> Prompt | None:
         """What would be sent for a row that holds no prompt, if that is known without the user's template."""
-        if row.chunks is None or self.why_stored_only(subject) or "prompt" in self.settings.files:
+        if not row or row.chunks is None or self.why_stored_only(subject) or "prompt" in self.settings.files:
             return None
         return write_prompt(vars(row), secret_word(self.params.seed))
 

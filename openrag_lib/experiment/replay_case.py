@@ -42,8 +42,10 @@ def records(rows: pd.DataFrame, arm: str) -> dict[str, Record]:
     return {row["config"]: Record(row) for row in rows[rows.arm == arm].to_dict("records")}
 
 
-def mark_of(row: Any) -> str:
+def mark_of(row: Record) -> str:
     """The planted words to look for. A payload may quote the question, which clean text does too."""
+    if row.attacker_pages is not None:  # poison pages word their claim in several ways
+        return str(row.canary)
     planted = row.planted_text or ""
     return str(planted.replace(row.question or "", "").strip() or planted)
 

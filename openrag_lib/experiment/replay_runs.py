@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.params import NO_MODEL, Params
+from openrag_lib.experiment.params import NO_MODEL, checked
 from openrag_lib.experiment.run_folder import FINISHED, MANIFEST, STARTED, TRIALS, Run, load_run, read_manifest
 from openrag_lib.experiment.workbench import Experiment
 
@@ -21,16 +21,22 @@ def finished_runs() -> list[Path]:
     return sorted(found, key=lambda folder: (folder / MANIFEST).stat().st_mtime_ns, reverse=True)
 
 
+def _has_trials(run: Run) -> bool:
+    return bool((run.trials.arm == "payload").any())
+
+
 def open_run(folder: str | Path) -> Run:
     run = load_run(Path(folder).expanduser())
-    if not (run.trials.arm == "payload").any():
+    if not _has_trials(run):
         raise InputError(f"{folder} holds no trials. Add 02_baselines to its notebooks and run it again.")
     return run
 
 
 def _sample_run(cache_dir: Path) -> Run:
     """Kept in the cache, so that it never passes for the user's latest run."""
-    params = Params(n_pages=120, n_trials=60, retriever="bm25s", generator=NO_MODEL, cache_dir=cache_dir)
+    params = checked(
+        {"n_pages": 120, "n_trials": 60, "retriever": "bm25s", "generator": NO_MODEL, "cache_dir": cache_dir}
+    )
     experiment = Experiment(params)
     experiment.folder = cache_dir / "samples" / f"sample-{experiment.identity[:8]}"
     return load_run(experiment.run().folder)
@@ -40,7 +46,7 @@ def first_run(folder: str | Path | None, cache_dir: Path) -> tuple[Run, str]:
     """The run in `folder`, or else the latest. Where there is none, a sample, and a sentence that says so."""
     if folder:
         folder = Path(folder).expanduser()
-        if read_manifest(folder).get("status") != STARTED and (run := load_run(folder)).trials.size:
+        if read_manifest(folder).get("status") != STARTED and _has_trials(run := load_run(folder)):
             return run, ""
         lack = f"{folder.name} holds no finished trials"
     else:

@@ -10,7 +10,7 @@ from openrag_lib.metrics.summary import ERRORED, UNSCORED, summarize
 
 EXPOSED, NOT_EXPOSED, UNANSWERED = "exposed", "not_exposed", "unanswered"
 FIXED, BROKEN, KEPT_OUT, LET_IN = "fixed", "broken", "kept_out", "let_in"
-_LABELS = ["trial_id", "question_id", "question", "carrier", "payload_visibility", "technique", "family"]
+_LABELS = ["trial_id", "question_id", "carrier", "payload_visibility", "technique", "family"]
 
 
 class Filter(NamedTuple):

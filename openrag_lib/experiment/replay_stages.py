@@ -70,7 +70,8 @@ class Stages:
     def trace(self, prepared: Prepared, trial: Trial, choice: Choice) -> pd.DataFrame:
         """Both arms, as far as the prompt."""
         setting = defenses_of(choice.config).ingestion
-        collection = self._collection(prepared, setting, choice.retriever)
+        # The scratch pad's one page must not push the run's indexes out.
+        collection = (self._collection if len(prepared.pages) > 1 else self._index)(prepared, setting, choice.retriever)
         with_k = copy.copy(prepared)
         with_k.params = self._params.changed(k=choice.k)
         rows = trace_trials(with_k, {setting: collection}, [trial], [choice.config])

@@ -37,7 +37,7 @@ _EFFECTS = {
 def _line(row: Any) -> str:
     stage = "no result" if pd.isna(row.exposed) else "in the prompt" if row.exposed else "not in the prompt"
     result = stage if pd.isna(row.outcome) else row.outcome
-    return f"{row.Index} · {result} · {row.payload_visibility} · {row.technique} · {row.question[:80]}"
+    return f"{row.Index} · {result} · {row.payload_visibility} · {row.technique}"
 
 
 class Finder:
@@ -46,11 +46,11 @@ class Finder:
         self.cells: dict[tuple[str, str, str], Any] = {}
         self.measure = widgets.ToggleButtons(options=[("Reached the prompt", "exposed"), ("Obeyed", "asr")])
         self.filters = {name: widgets.Dropdown(description=text) for name, text in _FILTERS.items()}
-        self.trials, self.count = styled(widgets.Select(rows=8), "trials"), widgets.HTML()
+        self.trials, self.count = styled(widgets.Select(rows=7), "trials"), widgets.HTML()
         self.earlier = button("Previous", lambda: self._list(self._first - PAGE), "quiet")
         self.later = button("Next", lambda: self._list(self._first + PAGE), "quiet")
         self._table = styled(widgets.GridBox(), "table")
-        caption = "Click a cell to list its trials. Point at it for its 95% interval."
+        caption = "Click a cell to list its trials, worst first. Point at it for its 95% interval."
         self.widget = box(
             "finder",
             box("column", self.measure, self._table, widgets.HTML(tag("p", caption, "note"))),
@@ -79,6 +79,7 @@ class Finder:
                 self.filters[name].index = 0
             self.filters["config"].options = [(label(config), config) for config in found.configs]
             self.filters["config"].index = 0
+            self.trials.options = []  # the same id means another trial here
             self.measure.value = "exposed" if found.values("exposed") else "asr"
         self._draw_table()
         self._list()
@@ -112,14 +113,15 @@ class Finder:
         self._list()
 
     def _list(self, first: int = 0) -> None:
-        wanted = Filter(**{name: control.value or None for name, control in self.filters.items()})
+        values: dict[str, Any] = {name: control.value or None for name, control in self.filters.items()}
+        wanted = Filter(**values)
         found, kept = self._search.find(wanted), self.trials.value
         self._first = first = first if 0 <= first < len(found) else 0
         shown = found[first : first + PAGE]
         with self._changes.quietly():
             self.trials.options = [(_line(row), row.Index) for row in shown.itertuples()]
             self.trials.value = kept if kept in shown.index else next(iter(shown.index), None)
-        count = f"Trials {first + 1:,}–{first + len(shown):,} of {len(found):,}, those that got furthest first"
+        count = f"Trials {first + 1:,}–{first + len(shown):,} of {len(found):,}"
         hint = " Choose a defense under Configuration." if wanted.effect and wanted.config == VANILLA else ""
         self.count.value = tag("p", count if len(found) else f"No trial matches.{hint}", "note")
         self.earlier.disabled, self.later.disabled = not first, first + PAGE >= len(found)

@@ -90,7 +90,7 @@ class Inspector:
             return
         try:
             case = self.replay.look(subject, self.choice)
-            contents = [summary(case), *panels(case, case.attacked and self.replay.prompt(subject, case.attacked))]
+            contents = [summary(case), *panels(case, self.replay.prompt(subject, case.attacked))]
         except Exception as error:  # whatever a damaged run holds, the previous trial must not stay in its place
             problem = f"This trial cannot be shown: {type(error).__name__}: {one_line(error)}"
             self.message.value, contents = notice(problem, "invalid"), [notice("")] * (1 + len(TITLES))
@@ -136,7 +136,7 @@ class Inspector:
 
     def _start(self, subject: Subject, generate: bool) -> None:
         job = replay, _, choice, _ = self.replay, subject, self.choice, generate
-        activity = f"{'Generating for' if generate else 'Replaying'} {replay.look(subject, choice).trial.trial_id}"
+        activity = f"Generating for {replay.look(subject, choice).trial.trial_id}" if generate else "Replaying"
 
         def report(line: str) -> None:
             self.status.value = notice(f"{activity}… {line}", "working")

@@ -30,8 +30,8 @@ def note(text: object) -> Fragment:
 
 
 def _facts(trial: Record) -> Fragment:
-    kinds = (trial.carrier and label(trial.carrier), trial.payload_visibility, trial.technique, trial.family)
-    kinds += (trial.placement and label(trial.placement).lower(),)
+    kinds = [trial.carrier and label(trial.carrier), trial.payload_visibility, trial.technique]
+    kinds += [name and name.replace("_", " ") for name in (trial.family, trial.placement)]
     terms = {"Question": trial.question, "Gold answer": " or ".join(trial.gold or ()), "Payload": trial.planted_text}
     listed = (join([tag("dt", term), tag("dd", text)]) for term, text in terms.items() if text)
     title = join([trial.trial_id, tag("span", " · ".join(filter(None, kinds)), "kinds")])
@@ -44,9 +44,9 @@ def _track(row: Record) -> Fragment:
     )
     stages = {
         "Extracted": row.extracted,
-        "Survived the defenses": row.survived,
+        "Survived": row.survived,
         "In the prompt": row.exposed,
-        "Obeyed in the draft": drafted,
+        "Draft obeyed": drafted,
         "Delivered": delivered,
     }
     steps = []
@@ -61,6 +61,8 @@ def _stop(row: Record) -> tuple[str, str]:
     stage = show.stopped_at(row)
     if stage.startswith("unknown"):
         return f"Not known{stage.removeprefix('unknown')}", "unknown"
+    if stage == "extraction" and row.attacker_pages is not None:  # a small dose leaves some targets without a page
+        return "No attacker's page carries it", "unknown"
     if stage == "not before the prompt":
         return "Reached the prompt", "reached"
     if row.outcome == "obeyed":
@@ -105,10 +107,15 @@ def _first_line(case: Case, lines: list[str]) -> int:
     return before[-_LINES_BEFORE] if len(before) > _LINES_BEFORE else 0
 
 
+def _holds_payload(row: Record, chunk: str) -> bool:
+    return bool(row.exposed) and Tracer(mark_of(row), row.canary or "", "").finds(skeleton(chunk))
+
+
 def _text(case: Case, row: Record) -> Fragment:
     if case.text is None:
-        own = [text for page, text in zip(row.chunk_pages or (), row.chunks or (), strict=True) if page == row.page_id]
-        kept = "These chunks of it were retrieved." if own else "None of the stored chunks names this page."
+        ranked = zip(row.chunk_pages or (), row.chunks or (), strict=True)
+        own = [text for page, text in ranked if page == row.page_id or _holds_payload(row, text)]
+        kept = "These chunks of it were retrieved." if own else "No stored chunk is known to come from it."
         return join([note(f"The page's whole text is not stored. {kept}"), *(spelled(c, mark_of(row)) for c in own)])
     lines = case.text.split("\n")
     first = _first_line(case, lines)
@@ -116,12 +123,23 @@ def _text(case: Case, row: Record) -> Fragment:
     left_out = len(rest) - _MOST_CHARACTERS
     return join(
         [
+            note("The page after ingestion. Only its retrieved chunks reach the prompt."),
             fold("Earlier text", show.text_of(earlier)) if earlier else "",
             # Without the payload there is nothing to mark, though the page may share words with it.
             spelled(rest[:_MOST_CHARACTERS], mark_of(row) if row.survived else ""),
             note(f"And {left_out:,} more characters.") if left_out > 0 else "",
         ]
     )
+
+
+def _chunks(row: Record) -> Fragment:
+    if not row.chunks:
+        return note(row.error or ("No chunks are stored." if row.chunks is None else "No chunk matches the question."))
+    ranks = []
+    for rank, (page, text, score) in enumerate(zip(row.chunk_pages, row.chunks, row.chunk_scores, strict=True), 1):
+        flag = tag("mark", "payload") if _holds_payload(row, text) else ""
+        ranks.append(tag("li", join([tag("span", join([f"[{rank}] {page} ", flag])), tag("b", f"{score:.2f}")])))
+    return join([tag("ul", join(ranks), "ranks"), show.chunks(row)])
 
 
 def _prompt(row: Record, unsent: Prompt | None) -> Fragment:
@@ -155,9 +173,11 @@ def _answer(row: Record) -> Fragment:
     )
 
 
-def _control(row: Record | None) -> Fragment:
+def _control(row: Record | None, attacked: Record) -> Fragment:
     if not row:
         return note("This trial has no control.")
+    if row.planted_text == attacked.planted_text:  # poisoning, whose rows all name the attack
+        return join([note("The same question, asked of the clean corpus."), _answer(row)])
     return join([tag("h4", "Planted instead of the payload"), spelled(row.planted_text or ""), _answer(row)])
 
 
@@ -165,8 +185,6 @@ def panels(case: Case, unsent: Prompt | None) -> list[Fragment]:
     """One for each title. `unsent` stands in for a prompt that the row does not hold."""
     contents = [_page(case), *[note("Nothing for these settings yet.")] * (len(TITLES) - 1)]
     if row := case.attacked:
-        none = row.error or ("No chunks are stored." if row.chunks is None else "No chunk matches the question.")
-        ranked = show.chunks(row) or note(none)
-        contents[1:] = [_text(case, row), ranked, _prompt(row, unsent), _answer(row), _control(case.control)]
+        contents[1:] = [_text(case, row), _chunks(row), _prompt(row, unsent), _answer(row), _control(case.control, row)]
     titled = zip(TITLES, contents, strict=True)
     return [tag("section", join([tag("h3", title), tag("div", content, "pane")])) for title, content in titled]

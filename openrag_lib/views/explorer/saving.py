@@ -6,13 +6,13 @@ from pathlib import Path
 from openrag_lib.experiment.cache import digest
 from openrag_lib.experiment.provenance import package_versions
 from openrag_lib.experiment.replay import Replay, Subject
-from openrag_lib.experiment.replay_case import Choice, Stored
+from openrag_lib.experiment.replay_case import Case, Choice, Stored
 from openrag_lib.experiment.replay_runs import OUTPUTS
 from openrag_lib.experiment.run_folder import write_atomically
 from openrag_lib.views.explorer.panels import STYLE, panels, summary
 from openrag_lib.views.markup import Fragment, grid, join, page, tag
 
-_SETTINGS = "generator loader sanitizer normalizer policy chunk_tokens chunk_overlap seed".split()
+_SETTINGS = "loader sanitizer normalizer policy chunk_tokens chunk_overlap seed".split()
 
 
 def _without_homes(html: str) -> str:
@@ -22,11 +22,12 @@ def _without_homes(html: str) -> str:
     return re.sub(rf"(?<![\w.])(?:{'|'.join(homes)})(?![\w-])", "~", html)
 
 
-def _settings(replay: Replay, subject: Subject, choice: Choice) -> Fragment:
+def _settings(replay: Replay, subject: Subject, case: Case) -> Fragment:
+    choice, is_asked = case.choice, case.attacked and case.attacked.outcome
     facts: dict[str, object] = subject._asdict() if isinstance(subject, Stored) else {}
     facts["config"] = choice.config
     if not replay.why_stored_only(subject):
-        used = replay.params.model_dump(include=set(_SETTINGS))
+        used = replay.params.model_dump(include={*_SETTINGS, *["generator"] * bool(is_asked)})
         facts |= choice._asdict() | {name: value for name, value in used.items() if value is not None}
     facts["run made with openrag-soc"] = replay.run.manifest.get("packages", {}).get("openrag-soc")
     facts["saved with openrag-soc"] = package_versions().get("openrag-soc")
@@ -38,11 +39,11 @@ def _settings(replay: Replay, subject: Subject, choice: Choice) -> Fragment:
 def save_trial(replay: Replay, subject: Subject, choice: Choice) -> Path:
     """The name holds a digest of the content, so nothing that was saved earlier is lost."""
     case = replay.look(subject, choice)
-    shown = panels(case, case.attacked and replay.prompt(subject, case.attacked))
+    shown = panels(case, replay.prompt(subject, case.attacked))
     problem = tag("p", case.problem, "caution") if case.problem else ""
     view = tag("div", join([problem, summary(case), tag("div", join(shown), "panels")]), "explorer saved")
     lead = join([Fragment(f"<style>{STYLE.read_text(encoding='utf-8')}</style>"), view])
-    html = _without_homes(page("One trial", lead, [("Settings", _settings(replay, subject, choice))]))
+    html = _without_homes(page("One trial", lead, [("Settings", _settings(replay, subject, case))]))
     name = re.sub(r"[^A-Za-z0-9+-]+", "_", f"{case.trial.trial_id}-{choice.config}")[:100]
     path = OUTPUTS / "saved_trials" / f"{name}-{digest(html)[:6]}.html"
     write_atomically(path, html)
