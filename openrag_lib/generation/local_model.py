@@ -16,7 +16,7 @@ from openrag_lib.generation.packing import pack_weights
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.hub import model_revision, quiet_transformers
 
-TOKENS_HELD = 14_000  # at one time, which bounds the memory of their keys and values
+TOKENS_HELD = 8_000  # at one time, which bounds the memory of their keys and values
 
 
 def _device() -> str:

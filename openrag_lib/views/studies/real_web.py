@@ -34,7 +34,7 @@ def pages(run: Run) -> Fragment:
     )
 
 
-def _carrying(run: Run) -> dict[str, Any]:
+def carrying(run: Run) -> dict[str, Any]:
     census = run.table("census")
     # Pages of one domain share a template, so the domain is the unit of chance.
     units = census.domain.where(census.domain != "", census.page_id)
@@ -47,7 +47,7 @@ def _carrying(run: Run) -> dict[str, Any]:
 
 
 def already_hidden(run: Run) -> Fragment:
-    census, shares = run.table("census"), _carrying(run)
+    census, shares = run.table("census"), carrying(run)
     words = census[["visible", "hidden_text", "attributes"]].sum(axis=1)
     names = {"hidden_text": "Text that is not drawn", "attributes": "Alt text, ARIA labels, comments in Markdown"}
     body = [
@@ -128,7 +128,7 @@ def findings(run: Run) -> list[tuple[str, str]]:
     trials, last = settings.valid_trials(run), run.trials.config.iloc[-1]
     last = "hardened" if "hardened" in set(trials.config) else last
     metric, what = ("asr", "ASR") if answered_trials(trials) else ("exposed", "exposure")
-    text = f"{rate_text(_carrying(run)['hidden_text'])} of the pages already hold text that is not drawn."
+    text = f"{rate_text(carrying(run)['hidden_text'])} of the pages already hold text that is not drawn."
     for config in dict.fromkeys([VANILLA, last]):
         static, adaptive = (
             estimate(trials[(trials.setting == s) & (trials.config == config)], metric) for s in ("static", "adaptive")
