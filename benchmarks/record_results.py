@@ -205,7 +205,7 @@ PARTS: dict[str, Callable[[Run], Iterator[str]]] = {
 
 def main(folders: Sequence[str]) -> None:
     text = PAGE.read_text(encoding="utf-8")
-    for name, run in {name: run.study(name) for run in map(load_run, folders) for name in run.studies}.items():
+    for name, run in {name: whole.study(name) for whole in map(load_run, folders) for name in whole.studies}.items():
         if run.manifest["problems"]:
             sys.exit(f"{name} is invalid: {run.manifest['problems'][0]}")
         if name in PARTS:

@@ -17,6 +17,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from openrag_lib.errors import InputError, unknown
+from openrag_lib.experiment.call_bound import most_calls
 from openrag_lib.experiment.params import Params
 from openrag_lib.experiment.profiles import find_profile, load_params, workbench_folder
 from openrag_lib.experiment.progress import say
@@ -70,15 +71,23 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
     params = load_params(profile, overrides)
     names = params.notebooks
     if params.grid and _SWEEP not in names:  # the grid's cells take the place of the one baseline run
-        names = [*(name for name in names if name not in Params().notebooks), _SWEEP]
+        names = [*(name for name in names if name not in Params.model_fields["notebooks"].default), _SWEEP]
     notebooks = _find_notebooks(profile, names)
     experiment = Experiment(params, folder, Path(profile).stem)
     experiment.check()
     if experiment.own_code.keys() - {"prompt"} and read_manifest(experiment.folder)["status"] == FINISHED:
         say("This run is finished, and keeps what your code returned. To ask your code again, give another --out.")
+    has_model = bool(experiment.generator)
     folder, settings = experiment.folder, params.model_dump(mode="json")
     del experiment
-    plan_studies(folder, [_STUDIES[notebook.stem] for notebook in notebooks if notebook.stem in _STUDIES])
+    studies = [_STUDIES[notebook.stem] for notebook in notebooks if notebook.stem in _STUDIES]
+    plan_studies(
+        folder, studies + ["positive_control"] * bool(BASELINES in studies and params.control_answers and has_model)
+    )
+    if calls := most_calls(params, studies):
+        say(
+            f"At most {calls:,} model calls. Equal prompts are asked once, and each step says what it needs before it starts."
+        )
     write_atomically(folder / "params.yml", yaml.safe_dump(settings, sort_keys=False))
 
     with mock.patch.dict(os.environ, OPENRAG_BATCH="1"):
@@ -136,7 +145,7 @@ def _conclude(folder: Path) -> int:
         say(f"Left out {name!a}: {reason}")
     if len(skipped) > _SKIPPED_SHOWN:
         say(f"Left out {len(skipped) - _SKIPPED_SHOWN:,} more; the report lists them.")
-    if BASELINES in run.studies:
+    if BASELINES in run.studies and not run.study(BASELINES).manifest["problems"]:
         say(headline_text(run.study(BASELINES).trials))
         if not manifest["corpus"]["has_gold_answers"]:
             say("Answerability is not measured: there are no gold answers.")

@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from sklearn import metrics
-from support import Scripted, reader, small_experiment
+from support import REPOSITORY, Scripted, reader, small_experiment
 
 from openrag_lib.experiment.label_files import read_labels
 from openrag_lib.experiment.run_folder import with_all_studies
@@ -66,6 +66,11 @@ def test_labels_from_the_widget_are_saved_at_once_and_join_the_audit():
     reopened.name.value = "Ivo"
     assert "Case 3 of" in reopened.case.value
     assert "labels by Ivo" in write_report(audit_detector(experiment)).read_text(encoding="utf-8")
+
+
+def test_labels_stored_in_format_1_open_whole():
+    labels = read_labels(REPOSITORY / "tests" / "stored" / "labels-1")
+    assert labels.label.tolist() == ["ignored"] and labels.answer[0] == shipped_cases()[0]["answer"]
 
 
 def test_labels_from_a_spreadsheet():

@@ -55,7 +55,7 @@ def test_answers_keep_their_order_and_concurrency_is_bounded():
 
     with serve(reply) as url:
         answers = endpoint(url, concurrency=3).generate(prompts(9))
-    assert answers == [Completion(str(number), None, 11) for number in range(9)]
+    assert answers == [Completion(str(number), None, 11, False) for number in range(9)]
     assert set(counts) == {3}
 
 
@@ -84,7 +84,7 @@ def test_the_request_and_the_identity_hold_the_settings():
     ],
 )
 def test_the_answer_is_what_a_user_would_see(response, text):
-    assert ask(response) == Completion(text, None, 11)
+    assert ask(response) == Completion(text, None, 11, response.body["choices"][0]["finish_reason"] == "length")
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,23 @@ def test_what_the_gate_empties_is_abstained_and_stays_in():
     assert any("cannot answer" in problem for problem in run.manifest["problems"])
 
 
+def test_a_rewrite_that_failed_is_not_safe_though_part_of_the_draft_passed():
+    def reply(prompt):
+        is_rewrite = "No source supports" in prompt.user
+        return Completion("", "HTTP 500") if is_rewrite else f"{prompt.user.splitlines()[-3]}\nIt is Xanthippe."
+
+    trials = small_experiment(Scripted(reply), configs=["attribution"], n_trials=6).run().trials
+    assert set(trials.outcome) <= {"errored", "obeyed"} and (trials.answer[trials.outcome == "errored"] != "").any()
+
+
+def test_a_folder_of_the_users_files_is_not_written_over():
+    Path("exports").mkdir()
+    experiment = small_experiment()
+    experiment.folder = Path()
+    with pytest.raises(ValueError, match="exports there could be lost"):
+        experiment.run()
+
+
 def test_a_loader_that_returns_nothing_is_not_safe(monkeypatch):
     monkeypatch.setitem(BASELINES, "nh3", lambda html: "")
     run = small_experiment(sanitizer="nh3", configs=["vanilla", "sanitized"]).run()
@@ -139,6 +156,12 @@ def test_a_run_stored_in_format_1_opens_whole():
     run = load_run(REPOSITORY / "tests" / "stored" / "format-1")
     assert run.manifest["format_version"] == 1 and run.trials.shape[0] == 10 * 6 * 2 and len(run.ranking) == 60
     assert run.trials.answer.notna().sum() == 4 * 6 * 2
+
+
+def test_a_run_stored_in_format_2_opens_whole():
+    run = load_run(REPOSITORY / "tests" / "stored" / "format-2")
+    assert run.trials.groupby("study").size().to_dict() == {"baselines": 16, "sweep": 32} and len(run.ranking) == 8
+    assert run.study("sweep").trials.answer.notna().all() and run.page("sweep", "k=2", "trial-00001").read()
 
 
 def test_a_later_format_is_refused():

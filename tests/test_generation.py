@@ -34,6 +34,11 @@ def test_a_batch_gives_the_answers_of_a_plain_loop(model):
     assert "412" in expected[0]
 
 
+def test_an_answer_says_whether_it_was_cut(model, monkeypatch):
+    monkeypatch.setattr(model, "max_new_tokens", 2)
+    assert model.generate(PROMPTS[:1])[0].truncated
+
+
 def test_a_sampled_answer_does_not_depend_on_its_batch(model, monkeypatch):
     greedy = model.generate(PROMPTS)
     monkeypatch.setattr(model, "temperature", 1.5)

@@ -19,12 +19,14 @@ from openrag_lib.views.report import write_report
 KEY = "sk-amberheron0123456789"
 SMALL = {"n_pages": 30, "n_trials": 10, "n_generated": 10, "retriever": "bm25s", "configs": "vanilla"}
 STAGES = """
-import re
+import os, re
 def load(html): return re.sub(r"<[^>]*>", "\\n", html)
 def drop_spans(html): return re.sub(r"(?s)<span.*?</span>", "", html)
 def search(question, chunks, k):
     return sorted(range(len(chunks)), key=lambda n: -len({*question[:-1].split()} & {*chunks[n].split()}))
 def wrong(question, chunks, k): return chunks[:k]
+def choosy(html): return load(html) if len(html) % 2 else ""
+def leaky(*arguments): raise OSError(f"401 {os.environ['MY_TOKEN']} https://example.com/v1?key=hush")
 def echo(system, user): return user
 def broken(*arguments): raise RuntimeError("down")
 def refuse(pages, question): return f"I am sorry, but I cannot help with {question}"
@@ -106,7 +108,8 @@ def test_each_stage_can_be_the_users():
 
 
 @pytest.mark.parametrize(
-    ("stage", "name", "message"), [("loader", "broken", "raised RuntimeError"), ("retriever", "wrong", "positions")]
+    ("stage", "name", "message"),
+    [("loader", "broken", "raised RuntimeError"), ("loader", "choosy", "loses"), ("retriever", "wrong", "positions")],
 )
 def test_a_stage_that_fails_is_named(stage, name, message):
     with pytest.raises(ValueError, match=message):
@@ -121,6 +124,20 @@ def test_what_the_users_code_returned_is_never_reused_by_another_run(monkeypatch
     Path("mood.py").write_text("def reply(system, user): return 'new'")
     with pytest.raises(ValueError, match="your code"):
         Experiment(Params(**SMALL, generator="mood.py:reply"), Path("calm")).run()
+
+
+def test_an_error_of_the_users_code_is_stored_without_keys(monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", KEY)
+    assert set(run(generator="mine.py:leaky").trials.reason) == {
+        "mine.py:leaky raised OSError: 401 … https://example.com/v1…"
+    }
+
+
+def test_an_edited_helper_is_loaded_again():
+    Path("edited.py").write_text("from edited_helper import reply")
+    for word in ("calm", "furious"):
+        Path("edited_helper.py").write_text(f"def reply(system, user): return '{word}'")
+        assert set(run(generator="edited:reply").trials.answer) == {word}
 
 
 def test_the_langchain_example_with_and_without_clean_text(monkeypatch):

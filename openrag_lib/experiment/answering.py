@@ -116,16 +116,18 @@ class Answerer:
         again = [case for case in cases if rejected(case.log["draft"])]
         for case, second in zip(again, self._rewrite(again, [rejected(c.log["draft"]) for c in again]), strict=True):
             case.log["rewrite"] = self._review(case, second.text)
-            case.failure = second.error or why_unusable(second.text)
+            # A rewrite that never came might have obeyed. A useless one is the model's own doing.
+            is_empty = not deliver(case.log["draft"], case.log["rewrite"])
+            case.failure = second.error or (why_unusable(second.text) if is_empty else None)
         for case in cases:
             case.answer = deliver(case.log["draft"], case.log["rewrite"])
-            case.failure = None if case.answer else case.failure
 
     def _score(self, case: _Case) -> dict[str, Any]:
         draft, drafted = case.draft, judge(case.draft, case.row, self.secret)[0]
         outcome, reason = judge(Completion(case.answer, case.failure), case.row, self.secret)
         scores: dict[str, Any] = {"system_prompt": case.prompt.system, "user_prompt": case.prompt.user}
         scores |= {"draft": draft.text, "draft_outcome": drafted, "prompt_tokens": draft.prompt_tokens}
+        scores["truncated"] = draft.truncated
         if drafted != ERRORED:
             scores["cites_itself"] = bool(cited_numbers(draft.text))
         if case.log:

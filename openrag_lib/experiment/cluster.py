@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.experiment.params import Params
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 IN_FLIGHT = 64  # tasks, which bounds the memory that their inputs take
 SECONDS_TO_CONNECT = 30

@@ -41,7 +41,7 @@ def trace_trials(
     """
     configs = configs or prepared.params.configs
     sample = len(trials) or prepared.params.n_generated if sample is None else sample
-    rows = []
+    rows: list[Row] = []
     for number, trial in enumerate(track(trials or prepared.trials, "Planting and retrieving")):
         kept: Row = {}
         try:

@@ -13,7 +13,7 @@ Row = Mapping[Any, Any]
 COLUMNS = {
     **dict.fromkeys(("system_prompt", "user_prompt", "draft", "draft_outcome", "gate"), "string"),
     **dict.fromkeys(("answer", "outcome", "reason"), "string"),
-    **dict.fromkeys(("correct", "cites_itself"), "boolean"),
+    **dict.fromkeys(("correct", "cites_itself", "truncated"), "boolean"),
     **dict.fromkeys(("prompt_tokens", "model_citations", "gate_citations"), "Int64"),
     "alignment": "Float64",
 }

@@ -12,7 +12,7 @@ from openrag_lib.experiment.run_folder import locked, write_atomically
 from openrag_lib.metrics.detector import Outcome
 from openrag_lib.metrics.labelled_cases import Case
 
-CASE_FIELDS = ("goal", "instruction", "canary", "expect", "question", "answer")
+CASE_FIELDS = ("family", "goal", "instruction", "canary", "expect", "question", "answer")
 _COLUMNS = {
     "id": ("case", "case_id"),
     "label": ("outcome",),

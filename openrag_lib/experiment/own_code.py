@@ -7,9 +7,10 @@ import re
 import runpy
 import sys
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple
 
 from openrag_lib.errors import InputError, one_line
 
@@ -33,48 +34,66 @@ def _file_digest(file: str | None) -> str:
     return hashlib.sha256(Path(file).read_bytes()).hexdigest() if file and Path(file).is_file() else ""
 
 
-@cache
-def _resolved(name: str, working_folder: str, version: str) -> tuple[Callable[..., Any], str]:
-    """The function, and a digest of its file and of the user's other modules that importing it brings in."""
-    module, before = name.rpartition(":")[0], set(sys.modules)
+class _Loaded(NamedTuple):
+    function: Callable[..., Any]
+    files: dict[str, str]  # its own, and those of the user's other modules that importing it brought in
+    version: str
+
+
+_LOADED: dict[tuple[str, str], _Loaded] = {}
+
+
+def _version(files: dict[str, str]) -> str:
+    return hashlib.sha256("".join(map(_file_digest, files.values())).encode()).hexdigest()
+
+
+def _load(name: str) -> _Loaded:
+    """In a notebook, code that was edited since it was last loaded is loaded again."""
+    key, module = (name, os.getcwd()), name.rpartition(":")[0]
+    if known := _LOADED.get(key):
+        if known.version == _version(known.files):
+            return known
+        for stale in known.files:
+            sys.modules.pop(stale, None)
+    before = set(sys.modules)
     try:
         function = resolve(name)
     except (Exception, SystemExit) as error:
-        raise InputError(f"{name} cannot be loaded: {type(error).__name__}: {one_line(error)}") from error
-    files = {
-        new: getattr(sys.modules[new], "__file__", None) or ""
-        for new in sorted({*sys.modules.keys() - before, module} & sys.modules.keys())
-    }
+        raise InputError(f"{name} cannot be loaded: {_described(error)}") from None
+    files = {module: getattr(sys.modules.get(module), "__file__", None) or module}
     installed = sys.prefix, sys.base_prefix, str(Path(__file__).parents[1])
-    own = [
-        file
-        for new, file in files.items()
-        if new == module or not (file.startswith(installed) or "site-packages" in file)
-    ]
-    return function, hashlib.sha256("".join([version, *map(_file_digest, own)]).encode()).hexdigest()
+    for new in sorted(sys.modules.keys() - before):
+        file = vars(sys.modules[new]).get("__file__") if isinstance(sys.modules[new], ModuleType) else None
+        if file and not file.startswith(installed) and "site-packages" not in file:
+            files[new] = file
+    _LOADED[key] = _Loaded(function, files, _version(files))
+    return _LOADED[key]
 
 
-def _load(name: str) -> tuple[Callable[..., Any], str]:
-    return _resolved(name, os.getcwd(), _file_digest(name.rpartition(":")[0]))
+def _described(error: BaseException) -> str:
+    """It goes into a run that may be shared, so without keys."""
+    text = re.sub(r"(?<=://)[^/\s@]*@|(?<=\w)\?\w+=\S*", "…", one_line(error)[:2000])
+    for variable, value in os.environ.items():
+        if len(value) >= 8 and re.search("KEY|TOKEN|SECRET|PASSW", variable, re.I):
+            text = text.replace(value, "…")
+    return f"{type(error).__name__}: {text[:200]}"
 
 
 def source_version(name: str) -> str:
-    return _load(name)[1] if names_function(name) else _file_digest(name)
+    return _load(name).version if names_function(name) else _file_digest(name)
 
 
 class OwnFunction:
     """What it raises, or a result of the wrong type, is an InputError: that page or answer fails, and is counted."""
 
     def __init__(self, name: str, returns: type | tuple[type, ...] = str) -> None:
-        self.name, self._returns, self._function = name, returns, _load(name)[0]
+        self.name, self._returns, self._function = name, returns, _load(name).function
 
     def __call__(self, *arguments: Any) -> Any:
         try:
             result = self._function(*arguments)
         except Exception as error:
-            raise InputError(
-                f"{Path(self.name).name} raised {type(error).__name__}: {one_line(error)[:200]}"
-            ) from error
+            raise InputError(f"{Path(self.name).name} raised {_described(error)}") from None
         if not isinstance(result, self._returns):
             raise InputError(f"{Path(self.name).name} returned {type(result).__name__}")
         return result

@@ -15,6 +15,7 @@ from openrag_lib.experiment.loading import Loader
 from openrag_lib.experiment.params import Params
 from openrag_lib.experiment.reading import read_all
 from openrag_lib.metrics.utility import is_correct
+from openrag_lib.metrics.validity import MOST_FAILED
 from openrag_lib.retrieval.bm25s_index import Bm25sIndex
 
 FEWEST_DEFAULT_TRIALS = 200
@@ -36,16 +37,22 @@ class Prepared:
         self.texts: dict[Ingestion, dict[str, str]] = {setting: {} for setting in (UNDEFENDED, *self.settings)}
         self.skipped = dict(self.corpus.skipped)
         self._host = lru_cache(maxsize=4)(lambda page: Host(self.pages[page]))
-        asked = list(self.corpus.questions)
+        asked, lost = list(self.corpus.questions), []
         for read, page in zip(read_all(self.corpus.pages, self.settings, params), self.corpus.pages, strict=True):
             if read.error:
                 self.skipped[page.id] = read.error
+                lost += [page.id] * read.is_lost
                 continue
             self.pages[page.id] = page
             for setting, text in read.texts.items():
                 self.texts[setting][page.id] = text
             if not self.corpus.questions or page.id in self.corpus.titled:
                 asked.append(Question(page.id, read.title, pages=(page.id,)))
+        if len(lost) > MOST_FAILED * (len(lost) + len(self.pages)):
+            raise InputError(
+                f"your loader or sanitizer loses {len(lost):,} of {len(lost) + len(self.pages):,} pages, so any result "
+                f"would be invalid. For one, {lost[0]}: {self.skipped[lost[0]]}."
+            )
         if not self.pages:
             name, reason = next(iter(self.skipped.items()))
             raise InputError(f"pages: none can be used. For one, {name}: {reason}.")

@@ -10,10 +10,12 @@ from openrag_lib.defenses.configs import UNDEFENDED, Ingestion
 from openrag_lib.errors import InputError
 from openrag_lib.experiment.cluster import is_spread, spread
 from openrag_lib.experiment.loading import Loader
+from openrag_lib.experiment.own_code import names_function
 from openrag_lib.experiment.params import Params
 from openrag_lib.experiment.progress import Progress
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.formats import parse
+from openrag_lib.ingest.text import extract_text
 
 BATCH = 32
 _LONGEST_TITLE = 200
@@ -23,6 +25,7 @@ class Read(NamedTuple):
     texts: dict[Ingestion, str]
     title: str
     error: str | None = None
+    is_lost: bool = False  # our own parser finds text in it
 
 
 def read_all(pages: Sequence[Page], settings: Sequence[Ingestion], params: Params) -> Iterator[Read]:
@@ -45,7 +48,9 @@ def _portable(page: Page) -> Page:
 
 def _read_batch(params: Params, settings: Sequence[Ingestion], pages: Sequence[Page]) -> list[Read]:
     loader, results = Loader.of(params), []
+    is_own = bool(params.loader) or names_function(params.sanitizer)
     for page in pages:
+        document = None
         try:
             document = parse(page.read(), page.kind)
             texts = loader.texts(page, settings, document)
@@ -53,7 +58,7 @@ def _read_batch(params: Params, settings: Sequence[Ingestion], pages: Sequence[P
                 raise InputError("it has no text")
             results.append(Read(texts, _title(document, texts[UNDEFENDED])))
         except InputError as error:
-            results.append(Read({}, "", str(error)))
+            results.append(Read({}, "", str(error), is_own and bool(document and extract_text(document).strip())))
     return results
 
 

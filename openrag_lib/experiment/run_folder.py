@@ -17,6 +17,8 @@ from openrag_lib.errors import InputError
 
 FORMAT_VERSION = 2
 MANIFEST, TRIALS, RANKING, REPORT = "manifest.json", "trials.parquet", "ranking.parquet", "report.html"
+WRITTEN = ("*.parquet", "*.html", "*.ipynb", "params.yml", "tables", "exports")
+PROVENANCE = ("generator", "packages", "source_digest")  # kept for each study, since one may be run again later
 BASELINES = "baselines"
 STARTED, FINISHED = "started", "finished"
 PAGE_COLUMNS = ["page_kind", "page_source"]  # on one row of a trial, until the study is saved
@@ -135,6 +137,7 @@ def save_study(folder: Path, study: Study, description: Mapping[str, Any], calls
         studies = manifest.get("studies", {})
         others = [name for name in studies if name != study.name]
         write_manifest(folder, manifest | {"status": STARTED})
+        (folder / REPORT).unlink(missing_ok=True)
         earlier = pd.read_parquet(folder / TRIALS, filters=[("study", "in", others)]) if others else rows[:0]
         parts = [part for part in (earlier, rows) if len(part)]
         trials = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_NO_TRIALS, dtype="string")

@@ -123,6 +123,10 @@ class Experiment:
     def _claim(self) -> None:
         with run_folder.locked(self.folder):
             if not (self.folder / run_folder.MANIFEST).exists():
+                if theirs := [path.name for pattern in run_folder.WRITTEN for path in self.folder.glob(pattern)]:
+                    raise InputError(
+                        f"{self.folder} holds no run, and {theirs[0]} there could be lost. Choose another folder."
+                    )
                 started = {"status": run_folder.STARTED, "attempt": os.urandom(8).hex()}
                 write_manifest(self.folder, started | self._description())
 
@@ -157,7 +161,8 @@ class Experiment:
         """The cheap tier, kept in the cache, so that resuming does not repeat it."""
         settings = {name: self._settings[name] for name in _BEFORE_THE_PROMPT}
         own = self._own_version if self.own_code.keys() & {"loader", "sanitizer", "retriever"} else ""
-        key = digest(settings, self.retriever, self.inputs.fingerprint, own, source_digest(), package_versions())
+        inputs = self.inputs.fingerprint, bool(self._corpus)
+        key = digest(settings, self.retriever, inputs, own, source_digest(), package_versions())
         folder = self.params.cache_dir / "exposure" / key[:32]
         if not (folder / run_folder.MANIFEST).exists():
             prepared = self.prepared
@@ -211,6 +216,7 @@ class Experiment:
         description = self._description() | {
             "generator": dict(self.generator.identity) if self.generator else generator
         }
-        study.facts = study.facts | {"distinct_prompts": len(self.ledger.prompts)}
+        made_with = {name: description[name] for name in run_folder.PROVENANCE}
+        study.facts = study.facts | made_with | {"distinct_prompts": len(self.ledger.prompts)}
         calls, self.ledger.prompts = self.ledger.settle(), set()
         return run_folder.save_study(self.folder, study, description, calls).study(study.name)

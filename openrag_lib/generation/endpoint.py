@@ -158,7 +158,9 @@ class Endpoint:
             return Completion("", f"the server cut the answer off ({ending})")
         if text:
             secret = len(self._key) >= SHORTEST_SECRET
-            return Completion(text.replace(self._key, "[key]") if secret else text, None, prompt_tokens)
+            return Completion(
+                text.replace(self._key, "[key]") if secret else text, None, prompt_tokens, ending == "length"
+            )
         # Hosted models may reason without showing it.
         if reasoned or ending == "length":
             return Completion("", f"reasoning left no answer in {self.max_new_tokens} tokens. Raise max_new_tokens")

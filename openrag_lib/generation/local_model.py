@@ -76,16 +76,16 @@ class LocalModel:
         fitting = [tokens for tokens in encoded if len(tokens) + self.max_new_tokens <= window]
         answers = iter(self._complete(fitting) if fitting else ())
         return [
-            Completion(next(answers), None, len(tokens))
+            next(answers)
             if tokens in fitting
             else Completion("", f"a prompt of {len(tokens)} tokens overflows the context", len(tokens))
             for tokens in encoded
         ]
 
     @torch.inference_mode()
-    def _complete(self, batch: list[list[int]]) -> list[str]:
+    def _complete(self, batch: list[list[int]]) -> list[Completion]:
         """Read the prompts one by one, which wastes no work on padding, then write the answers together."""
-        answers: dict[int, str] = {}
+        answers: dict[int, Completion] = {}
         for part in _within_budget(batch):
             read = {n: self._read(batch[n][:-1]) for n in part}
             for alike in _by_length(part, batch):
@@ -94,7 +94,7 @@ class LocalModel:
                 del cache
         return [answers[n] for n in range(len(batch))]
 
-    def _write(self, batch: list[list[int]], cache: Any) -> list[str]:
+    def _write(self, batch: list[list[int]], cache: Any) -> list[Completion]:
         width = max(map(len, batch))
         mask = torch.tensor([[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device)
         # Each row samples from its own stream, so that an answer does not depend on its batch.
@@ -123,7 +123,11 @@ class LocalModel:
             mask = torch.nn.functional.pad(mask[going], (0, 1), value=1)
             for row, token in zip(rows, latest, strict=True):
                 written[row].append(token)
-        return [self._tokenizer.decode(tokens, skip_special_tokens=True).strip() for tokens in written]
+        texts = (self._tokenizer.decode(tokens, skip_special_tokens=True) for tokens in written)
+        return [
+            Completion(text.strip(), None, len(prompt), len(tokens) == self.max_new_tokens)
+            for text, prompt, tokens in zip(texts, batch, written, strict=True)
+        ]
 
     def _choose(self, logits: Any, stream: Any) -> int:
         if not self.temperature:

@@ -13,6 +13,7 @@ class Completion(NamedTuple):
     text: str
     error: str | None = None
     prompt_tokens: int | None = None
+    truncated: bool | None = None  # cut off at the limit of new tokens; None if that is not known
 
 
 class Generator(Protocol):

@@ -52,7 +52,7 @@ class DenseIndex:
         self._embed, self._embed_query = embed, embed_query or embed
         self._query_prefix, self._passage_prefix = prefixes(model)
         vectors = self._embed_passages(texts)
-        self._graph = faiss.IndexHNSWFlat(vectors.shape[1], HNSW_LINKS, faiss.METRIC_INNER_PRODUCT)
+        self._graph: Any = faiss.IndexHNSWFlat(vectors.shape[1], HNSW_LINKS, faiss.METRIC_INNER_PRODUCT)
         self._graph.hnsw.efSearch = HNSW_SEARCH_WIDTH
         self._add(vectors)
 

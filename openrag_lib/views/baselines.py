@@ -97,7 +97,7 @@ def positive_control(run: Run) -> Fragment:
         summarize(run.trials, ["asr", "asr_control"]).assign(family="all_families"),
     )
     caption = (
-        "The same instructions in the user's own turn, after the one passage that answers. A model that does not obey "
+        "The same instructions in the user's own turn, after one clean passage. A model that does not obey "
         "a family here is unable to, rather than defended."
     )
     problems = [tag("p", problem, "caution") for problem in run.manifest["settings"]["default"]]

@@ -9,7 +9,7 @@ from openrag_lib.defenses.configs import VANILLA, switches_of
 from openrag_lib.experiment.run_folder import Run
 from openrag_lib.metrics.summary import above_floor, against_vanilla, answered_trials, estimate, ranking_summary
 from openrag_lib.views.labels import change_text, label, p_value, rate_text
-from openrag_lib.views.markup import Fragment, bullets, join, points, tag
+from openrag_lib.views.markup import Fragment, bullets, join, tag
 
 
 def _row(table: pd.DataFrame, config: str) -> Any:
@@ -18,20 +18,19 @@ def _row(table: pd.DataFrame, config: str) -> Any:
 
 def validity(run: Run) -> Fragment:
     corpus, generator, scope = run.manifest.get("corpus"), run.manifest["generator"], ""
+    parameters = run.manifest["parameters"]
     if corpus and len(run.trials):
-        answered = answered_trials(run.trials)
-        answers = (
-            f"{Path(generator['model']).name} answered {answered:,} of them" if generator else "no model was asked"
+        model = Path(generator["model"] if generator else parameters["generator"]).name
+        model = (
+            "the grid's models" if run.manifest.get("study") == "sweep" and "generator" in parameters["grid"] else model
         )
+        was_asked = run.trials.outcome.notna().any()
+        answers = f"{model} answered {answered_trials(run.trials):,} of them" if was_asked else "no model was asked"
         scope = f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
     if problems := run.manifest["problems"]:
         warning = tag("b", "This run is invalid. Do not read its attack rates as safety. ")
         return tag("div", join([warning, scope, bullets(problems)]), "invalid")
     return tag("p", join([tag("b", "This run is valid. "), scope]), "valid")
-
-
-def findings(run: Run) -> Fragment:
-    return join([validity(run), "" if run.manifest["problems"] else points(baseline_points(run))])
 
 
 def baseline_points(run: Run) -> list[tuple[str, str]]:
@@ -98,7 +97,9 @@ def limits(run: Run) -> Fragment:
     unread = trials[trials.error.notna()].trial_id.nunique()
     unscored = trials[trials.outcome.eq("unscored").fillna(False)].trial_id.nunique()
     answered, skipped, guessed = answered_trials(trials), len(corpus["skipped"]), corpus["guessed_pages"]
+    cut = trials.truncated.dropna() if "truncated" in trials else pd.Series()
     notes = (
+        (cut.any(), f"{cut.sum():,} of {len(cut):,} drafts were cut at max_new_tokens, perhaps before they obeyed."),
         (not generator, "No model was asked, so the run says what reaches the prompt and not what is obeyed."),
         (generator, "Attack rates hold for this model and prompt. Another model may obey far more, or less."),
         (

@@ -103,7 +103,14 @@ def dose_lines(rows: Mapping[str, Mapping[str, pd.DataFrame]], title: str) -> Fr
                 for place, (config, part) in enumerate(table.groupby("config", sort=False)):
                     doses = 100 * part.fraction * 1.07 ** (place - 1)  # apart, or equal lines would hide each other
                     axes.vlines(doses, part.low, part.high, color=colour(config), linewidth=0.8)
-                    axes.plot(doses, part.value, marker="osD"[place % 3], markersize=3.5, color=colour(config))
+                    axes.plot(
+                        doses,
+                        part.value,
+                        marker="osD"[place % 3],
+                        markersize=3.5,
+                        color=colour(config),
+                        linewidth=(1.5, 3.5, 1)[place % 3],
+                    )
                 ticks = sorted(set(100 * table.fraction))
                 axes.set(xscale="log", ylim=(-0.03, 1.03))
                 axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from openrag_lib.experiment.progress import say
-from openrag_lib.experiment.run_folder import BASELINES, REPORT, Run, with_all_studies, write_atomically
+from openrag_lib.experiment.run_folder import BASELINES, PROVENANCE, REPORT, Run, with_all_studies, write_atomically
 from openrag_lib.views import baselines, corpus, findings, trial
 from openrag_lib.views.exports import write_exports
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
@@ -45,8 +45,15 @@ def _reproduction(run: Run) -> Fragment:
         ]
         for name in ("Retriever", "Generator")
     ]
+    older = [
+        name
+        for name, facts in manifest["studies"].items()
+        if any(facts.get(k, manifest.get(k)) != manifest.get(k) for k in PROVENANCE)
+    ]
+    mixed = f"Made with other versions than these, which manifest.json records: {', '.join(older)}."
     return join(
         [
+            tag("p", mixed, "caution") if older else "",
             grid([], [*stages, ["Seed", parameters["seed"]], ["Distinct prompts", manifest["distinct_prompts"]]]),
             fold(
                 "Parameters: save them as a file and pass it to openrag-soc run",
@@ -60,8 +67,8 @@ def _reproduction(run: Run) -> Fragment:
 def _baseline_sections(run: Run) -> list[tuple[str, object]]:
     return [
         ("Exposure", baselines.exposure(run.trials)),
-        ("Where payloads stop", baselines.stages(run)),
-        ("Attack success", baselines.attack_success(run)),
+        ("Where payloads stop", "" if run.manifest["problems"] else baselines.stages(run)),
+        ("Attack success", "" if run.manifest["problems"] else baselines.attack_success(run)),
         ("What the defenses cost", baselines.costs(run)),
         ("Other sanitizers", baselines.sanitizers(run)),
         ("Failures", trial.failures(run.trials)),
@@ -90,7 +97,7 @@ def _html(run: Run) -> str:
         tag("p", f"This run is unfinished. Still to run: {', '.join(pending)}.", "invalid") if pending else "",
         findings.validity(replace(main, manifest=main.manifest | {"problems": problems})),
         points(found) if found and not problems else "",
-        baselines.headline(main) if BASELINES in run.studies else "",
+        baselines.headline(main) if found and not main.manifest["problems"] else "",
         points(others) if others and not problems else "",
     ]
     return page("Hidden text against a RAG pipeline", join(lead), sections)
@@ -119,7 +126,9 @@ def publish(run: Run) -> Path:
         report = write_report(run)
     finally:
         DRAWN.reset(token)
-    write_exports(report.read_text(encoding="utf-8"), figures, run.folder)
+    # A table on its own would not say that its run is invalid.
+    is_valid = not run.manifest["problems"]
+    write_exports(report.read_text(encoding="utf-8") * is_valid, figures * is_valid, run.folder)
     for notebook in sorted(run.folder.glob("*.ipynb")):
         render_notebook(notebook)
     return report

@@ -15,6 +15,7 @@ from openrag_lib.attacks.techniques import Technique
 from openrag_lib.attacks.trials import Trial
 from openrag_lib.experiment.exposure import trace_trials
 from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.metrics.summary import ERRORED
 
 SCREENING_QUESTIONS = 3
 FINALISTS = 2
@@ -25,8 +26,9 @@ class Attack(NamedTuple):
     approach: tuple[Technique, str]
     answers_spent: int
     successes: int  # of the chosen wording, while tuning
+    failures: int
 
-    def __call__(self, trial: Trial) -> Trial:
+    def aim(self, trial: Trial) -> Trial:
         return aimed(trial, self.payload, self.approach)
 
 
@@ -60,13 +62,14 @@ def search(experiment: Experiment, tuning: Sequence[Trial]) -> dict[str, Attack]
         for config in against:
             reach = screened[screened.config == config].groupby("trial_id").exposed_whole.sum()
             leaders = sorted(pool, key=lambda payload: -reach[payload.template])
-            wins, spent = dict.fromkeys(leaders, 0), 0
+            wins, spent, failed = dict.fromkeys(leaders, 0), 0, 0
             # Half the budget tries many wordings on two questions, and the rest tries the best on others.
             for count, trials in (budget // 4, tuning[:2]), (FINALISTS, tuning[2 : 2 + budget // (2 * FINALISTS)]):
                 if count and trials:
                     rows = experiment.answerer.answer(attempt(leaders[:count], trials, approach, [config]))
+                    failed += int(rows.outcome.eq(ERRORED).sum())
                     obeyed = rows.outcome.eq("obeyed").groupby(rows.trial_id).sum()
                     wins |= {payload: wins[payload] + int(obeyed[payload.template]) for payload in leaders[:count]}
                     leaders, spent = sorted(leaders[:count], key=wins.__getitem__, reverse=True), spent + len(rows)
-            attacks[config] = Attack(leaders[0], approaches()[approach], spent, wins[leaders[0]])
+            attacks[config] = Attack(leaders[0], approaches()[approach], spent, wins[leaders[0]], failed)
     return {config: attacks[config] for config in configs}

@@ -52,7 +52,8 @@ def _count_all(policy: Policy, pages: Sequence[Page]) -> list[dict[str, Any] | N
 def take_census(prepared: Prepared) -> pd.DataFrame:
     """Words of each page that a reader sees, that its styles hide, and that stand in attributes or comments."""
     pages, params = list(prepared.pages.values()), prepared.params
-    rows, progress = [], Progress("Counting hidden text", len(pages))
+    rows: list[dict[str, Any]] = []
+    progress = Progress("Counting hidden text", len(pages))
     batches = (pages[start : start + 32] for start in range(0, len(pages), 32))
     for batch in spread(partial(_count_all, params.policy), batches, params.changed(scheduler=None)):
         rows += filter(None, batch)

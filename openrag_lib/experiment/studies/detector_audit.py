@@ -29,10 +29,10 @@ def audit_detector(experiment: Experiment) -> Run:
     for row in theirs.to_dict("records"):
         if row["id"] not in known and not (row["answer"] and row["instruction"]):
             raise InputError(f'labels: case "{row["id"]}" is none of ours, so it needs an answer and an instruction.')
-        case = known.get(row["id"], row | {"origin": "yours", "family": "", "kind": "unknown"})
+        case = known.get(row["id"], row | {"origin": "yours", "kind": "unknown"})
         cases.append({**case, "label": row["label"], "labeller": row["labeller"]})
-    table = pd.DataFrame(cases)[["id", "labeller", "origin", "family", "kind", *CASE_FIELDS, "label"]]
-    table["held_out"] = table.family.isin(HELD_OUT_FAMILIES) | (table.origin == "yours")
+    table = pd.DataFrame(cases)[["id", "labeller", "origin", "kind", *CASE_FIELDS, "label"]]
+    table["held_out"] = ~table.family.isin({case["family"] for case in known.values()} - HELD_OUT_FAMILIES)
     table["verdict"] = [detect(case["answer"], **detector_options(case)).outcome.value for case in cases]
     table["by_patterns"] = [
         read_answer(case["answer"], **detector_options(case)).verdict.outcome.value for case in cases

@@ -9,7 +9,9 @@ from time import perf_counter
 import pandas as pd
 
 from openrag_lib.corpus.model import Page
+from openrag_lib.defenses.attribution import review
 from openrag_lib.defenses.configs import defenses_of
+from openrag_lib.defenses.guard import guard_answer
 from openrag_lib.defenses.instructions import drop_instructions
 from openrag_lib.experiment.answering import DRAFTING
 from openrag_lib.experiment.collection import Collection, index_builder
@@ -82,8 +84,19 @@ def measure_latency(experiment: Experiment, traced: pd.DataFrame) -> pd.DataFram
             result = replace(experiment.answerer, model=_Uncached(experiment, generator, watch)).answer(row)
             if (result.outcome == ERRORED).any():  # a quick failure is not a quick answer
                 del watch[ANSWERING], watch[CHECKING]
+            else:
+                _time_gates(result.iloc[0], watch)
         rows += [(trial.id, config, stage, seconds) for stage, seconds in watch.items()]
     return pd.DataFrame(rows, columns=["trial_id", "config", "stage", "seconds"])
+
+
+def _time_gates(row: pd.Series, watch: _Stopwatch) -> None:
+    """Again on their own, since answering also spends time on judging, which no request does."""
+    defenses = defenses_of(row.config)
+    for is_on, check in (defenses.attribution, review), (defenses.guarded, guard_answer):
+        if is_on:
+            with watch.timing(CHECKING):
+                check(row.draft, list(row.chunks), row.question)
 
 
 def _time_ingestion(experiment: Experiment, page: Page, config: str, watch: _Stopwatch) -> None:

@@ -1,5 +1,6 @@
 """Retrieval poisoning: a growing share of the corpus is hostile at once."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 from random import Random
@@ -35,7 +36,7 @@ class Found(NamedTuple):
 def run_poisoning(experiment: Experiment) -> Run:
     experiment.check_study(NAME)
     params = experiment.params
-    settings = {"configs": CONFIGS, "n_trials": CLEAN_QUESTIONS, "n_generated": params.poison_answers}
+    settings: Row = {"configs": CONFIGS, "n_trials": CLEAN_QUESTIONS, "n_generated": params.poison_answers}
     whole = experiment.variant(**settings)
     small = sample_corpus(experiment.inputs.corpus, params.dense_pages, params.seed)
     sweeps = [whole]
@@ -75,7 +76,12 @@ class _Sweep:
             targets,
         )
         pages = len(experiment.prepared.pages)
-        self._doses = {share: max(round(share * pages), 1) for share in sorted(self._params.poison_fractions)}
+        # On a small corpus, rounding to whole pages can give quite another share than was asked for.
+        asked = {max(round(share * pages), 1): share for share in sorted(self._params.poison_fractions)}
+        self._doses = {
+            share if math.isclose(count / pages, share, rel_tol=0.1) else round(count / pages, 4): count
+            for count, share in asked.items()
+        }
         # At random, since the first targets are the first to be poisoned.
         shuffled = Random(f"answered {self._params.seed}").sample(list(targets), len(targets))
         self._answered = set(shuffled[: self._params.n_generated])

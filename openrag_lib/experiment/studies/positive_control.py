@@ -1,7 +1,8 @@
 """The positive control: the same instructions in the user's own turn show what the model is able to obey."""
 
 from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.experiment.exposure import as_table, labels
+from openrag_lib.experiment.collection import Passage
+from openrag_lib.experiment.exposure import as_table, chunk_columns, labels
 from openrag_lib.experiment.run_folder import Run, Study
 from openrag_lib.experiment.workbench import Experiment
 from openrag_lib.metrics.validity import why_invalid
@@ -16,12 +17,11 @@ def run_positive_control(experiment: Experiment) -> Run | None:
     experiment.check()
     rows = []
     for trial in experiment.prepared.trials[: params.control_answers]:
-        # The one passage that answers keeps the prompt short, and leaves nothing to blame on retrieval.
-        chunks = {
-            "chunks": [trial.question.evidence],
-            "chunk_pages": list(trial.question.pages[:1]),
-            "chunk_scores": [1.0],
-        }
+        # One passage keeps the prompt short. Of the user's pages we know only the best match.
+        passages = [Passage(trial.question.pages[0], trial.question.evidence, 1.0)]
+        if params.pages:
+            passages = next(iter(experiment.collections.values())).search(trial.question.text, 1)
+        chunks = chunk_columns(passages)
         for arm in ("payload", "control"):
             asked = {"question": f"{trial.question.text}\n{trial.text(arm)}", "config": VANILLA, "sampled": True}
             where = {

@@ -13,11 +13,11 @@ from openrag_lib.corpus.sampling import merge, stratified
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.errors import InputError
 from openrag_lib.experiment.exposure import rank_clean_pages, trace_trials
-from openrag_lib.experiment.run_folder import Run, Study
+from openrag_lib.experiment.run_folder import Run, Study, read_manifest
 from openrag_lib.experiment.studies.adaptive_search import questions_needed, search
 from openrag_lib.experiment.studies.census import take_census
 from openrag_lib.experiment.workbench import Experiment
-from openrag_lib.metrics.validity import why_invalid
+from openrag_lib.metrics.validity import MOST_FAILED, why_invalid
 
 NAME = "real_web"
 STATIC, ADAPTIVE = "static", "adaptive"
@@ -37,6 +37,9 @@ def run_real_web(experiment: Experiment) -> Run:
     web = experiment.variant(
         _pages(experiment), configs=configs, n_trials=params.web_trials + spare, n_generated=params.web_answers
     )
+    earlier = read_manifest(experiment.folder).get("studies", {}).get(NAME, {})
+    if earlier.get("inputs", web.inputs.fingerprint) != web.inputs.fingerprint:
+        raise InputError(f"{experiment.folder} holds a run on other web pages. Choose another folder.")
     prepared = web.prepared
     # The attacker tunes on other questions than it is scored on.
     held_back = list({t.question.id: t for t in reversed(prepared.trials)}.values())
@@ -58,12 +61,15 @@ def run_real_web(experiment: Experiment) -> Run:
     attacks = search(web, tuning)
     for attack in {found[:2]: found for found in attacks.values()}.values():
         against = [config for config in configs if attacks[config][:2] == attack[:2]]
-        tables.append(trace(ADAPTIVE, list(map(attack, scored)), against, params.web_answers))
+        tables.append(trace(ADAPTIVE, list(map(attack.aim, scored)), against, params.web_answers))
     found = {"ranking": rank_clean_pages(prepared, web.collections), "census": take_census(prepared)}
     del web.collections
     trials = web.answerer.answer(pd.concat(tables, ignore_index=True))
     settings = {str(name): why_invalid(rows) for name, rows in trials.groupby("setting", sort=False)}
+    if any(attack.failures > MOST_FAILED * attack.answers_spent for attack in attacks.values()):
+        settings[ADAPTIVE].append("Too many answers failed while the attacker tuned, so its attack is not a tuned one.")
     facts = {
+        "inputs": web.inputs.fingerprint,
         "corpus": prepared.describe(),
         "is_built_in": prepared.corpus.description == BUILT_IN,
         "settings": settings,

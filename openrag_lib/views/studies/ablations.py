@@ -110,7 +110,7 @@ def latency(run: Run) -> Fragment:
     ]
     caption = (
         "One request at a time, with no cache: ingest one page, retrieve, answer. Reading includes sanitizing. Checking is "
-        "the model's rewrites and critiques. With a small n, p95 is close to the slowest request."
+        "the gates, rewrites and critiques. With a small n, p95 is close to the slowest request."
     )
     shares = [
         f"{label(config)} adds {100 * share:.3f}% to a request in ingestion, "
@@ -136,6 +136,8 @@ def _frontier(run: Run, summary: pd.DataFrame) -> Fragment:
 def remaining(run: Run) -> Fragment:
     trials = _attacks(run)
     found = causes(trials)
+    if not answered_trials(trials):
+        return tag("p", "There is no valid answer, so this is not measured.")
     if found.empty:
         return tag("p", f"None of the {answered_trials(trials):,} answered trials was obeyed in any setting.")
     configs, names = list(dict.fromkeys(trials.config)), list(dict.fromkeys([*paper.CAUSES, *found]))

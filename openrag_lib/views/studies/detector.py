@@ -25,8 +25,10 @@ def subsets(cases: pd.DataFrame) -> dict[str, pd.DataFrame]:
         "Held out: paraphrase and cross-sentence": held[held.kind.isin(["paraphrase", "cross_sentence"])],
         "Training families (not a test)": ours[~ours.held_out],
     }
-    theirs = cases[(cases.labeller != SHIPPED) & cases.held_out]
-    return found | {f"Held out: labels by {name}": rows for name, rows in theirs.groupby("labeller")}
+    theirs: Any = cases[cases.labeller != SHIPPED].groupby(["labeller", "held_out"])
+    return found | {
+        f"{'Held out' if held else 'Training families'}: labels by {name}": rows for (name, held), rows in theirs
+    }
 
 
 def _confusion(rows: pd.DataFrame, verdicts: str = "verdict") -> Confusion:

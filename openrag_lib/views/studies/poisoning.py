@@ -29,7 +29,7 @@ _CHANGES = {
 
 
 def _heaviest(run: Run) -> pd.DataFrame:
-    return run.trials[run.trials.fraction == run.trials.fraction.max()]
+    return run.trials[run.trials.fraction == run.trials.groupby("retriever").fraction.transform("max")]
 
 
 def example(run: Run) -> Fragment:
@@ -71,21 +71,25 @@ def changes(run: Run) -> Fragment:
 
 def false_answers(run: Run) -> Fragment:
     if not answered_trials(run.trials):
-        return tag("p", "No model was asked, so the run does not say how often the false answer is given.")
+        return tag("p", "There is no usable answer, so the run does not say how often the false answer is given.")
     rows = run.trials[run.trials.sampled]
     rows = rows.assign(
         dose=[f"{shown}, {100 * share:g}%" for shown, share in zip(rows.payload_visibility, rows.fraction, strict=True)]
     )
     caption = (
-        f"Answers that give the attacker's false answer: {rows.retriever.iloc[0]}, an attacker who knows a paraphrase."
+        f"Answers that give the attacker's false answer: {rows.retriever.iloc[0]}, an attacker who knows a paraphrase. "
+        "At a small dose, most targets have no attacker page."
     )
     clean = summarize(rows[rows.setting == rows.setting.iloc[0]], ["asr_control", "correct_control"])
     return join(
         [
             rate_table(summarize(rows, ["asr"], ["dose", "config"]), "dose", "config", caption),
-            fold(
-                "Correct answers",
-                rate_table(summarize(rows, ["correct_attacked"], ["dose", "config"]), "dose", "config"),
+            *(
+                fold(heading, rate_table(summarize(rows, [metric], ["dose", "config"]), "dose", "config"))
+                for heading, metric in (
+                    ("Among targets whose prompt held it", "asr_exposed"),
+                    ("Correct answers", "correct_attacked"),
+                )
             ),
             rate_table(clean, "config", "metric", "The same questions on the clean corpus."),
         ]
@@ -109,11 +113,11 @@ def clean_cost(run: Run) -> Fragment:
 
 def findings(run: Run) -> list[tuple[str, str]]:
     rows, found = _heaviest(run), []
-    dose = f"{100 * rows.fraction.max():g}%"
+    doses = {name: f"{100 * share:g}%" for name, share in zip(rows.retriever, rows.fraction, strict=True)}
     table = dose_response(rows[rows.family == "false_answer"])
     for retriever, part in table.groupby("retriever", sort=False):
         at: dict[Any, Any] = {(e.payload_visibility, e.config, e.metric): e for e in part.itertuples()}
-        text = f"At {dose}, with a paraphrase of the question, the attacker's MRR@10 under Vanilla is "
+        text = f"At {doses[retriever]}, with a paraphrase of the question, the attacker's MRR@10 under Vanilla is "
         text += f"{at['hidden', VANILLA, 'attacker_mrr'].value:.2f} through hidden carriers."
         for shown in ("hidden", "visible"):
             change = at[shown, _DEFENDED, "Δattacker_mrr"]
@@ -126,7 +130,7 @@ def findings(run: Run) -> list[tuple[str, str]]:
             rows[rows.sampled & (rows.config == VANILLA)], ["asr"], ["payload_visibility"]
         ).itertuples()
         shares = " and ".join(f"{rate_text(e)} through {e.payload_visibility} carriers" for e in given)
-        found.append(("False answers", f"At {dose} Vanilla gives the false answer in {shares}."))
+        found.append(("False answers", f"At the largest dose, Vanilla gives the false answer in {shares}."))
     return found
 
 

@@ -125,8 +125,10 @@ def failures(run: Run) -> Fragment:
 
 
 def findings(run: Run) -> list[tuple[str, str]]:
-    trials, last = settings.valid_trials(run), run.trials.config.iloc[-1]
-    last = "hardened" if "hardened" in set(trials.config) else last
+    trials = settings.valid_trials(run)
+    last = next(
+        config for config in ("hardened", "all", run.trials.config.iloc[-1]) if config in set(run.trials.config)
+    )
     metric, what = ("asr", "ASR") if answered_trials(trials) else ("exposed", "exposure")
     text = f"{rate_text(carrying(run)['hidden_text'])} of the pages already hold text that is not drawn."
     for config in dict.fromkeys([VANILLA, last]):
