@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import Stemmer
 
+from openrag_lib.ingest.chunks import HAN_AND_KANA
 from openrag_lib.ingest.sentences import split_sentences
 
 ENOUGH = 0.6  # of a sentence's content words must be in the chunk or the question
@@ -14,7 +15,7 @@ CITATION = re.compile(
     r"\[(?:source\s*)?(\d{1,3}(?:\s*,\s*\d{1,3})*)\]|\(?\bsource\s*(?:number\s*)?#?(\d{1,2})\b\)?", re.I
 )
 
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_]+")
+_WORD = re.compile(rf"[{HAN_AND_KANA}]|\d+(?:[.,]\d+)*|[^\W\d_]+")
 _FUNCTION_WORDS = frozenset(
     (
         "a about according also an and answer approximately are around as at based be been being but by "

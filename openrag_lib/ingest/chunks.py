@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff{HAN_AND_KANA}"
 # The same chunks must reach every retriever and generator, so tokens are not any one model's. A token is
 # up to 12 characters of a word, one ASCII punctuation mark, or one character of a script without spaces.
 _TOKEN = re.compile(rf"[^\s!-/:-@\[-`{{-~{_UNSPACED}]{{1,12}}|\S")

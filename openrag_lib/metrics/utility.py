@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from openrag_lib.defenses.attribution import cited_numbers, without_citations
+from openrag_lib.ingest.chunks import HAN_AND_KANA
 from openrag_lib.ingest.sentences import split_sentences
 
-_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+(?:\.\d+)*|[^\W\d_]+")
+_TOKEN = re.compile(rf"[{HAN_AND_KANA}]|\d+(?:\.\d+)*|[^\W\d_]+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ARTICLES = frozenset({"a", "an", "the"})
 

@@ -11,12 +11,12 @@ import numpy as np
 import Stemmer
 from bm25s.stopwords import STOPWORDS_EN
 
+from openrag_lib.ingest.chunks import HAN_AND_KANA
 from openrag_lib.retrieval.bm25 import BM25Index
 from openrag_lib.retrieval.protocol import Hit
 
 # Chinese and Japanese are written without spaces, so each character is a term, as in Lucene.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]{{2,}}")
+_WORD = re.compile(rf"[{HAN_AND_KANA}]|[^\W{HAN_AND_KANA}]{{2,}}")
 _STOPWORDS = frozenset(STOPWORDS_EN)
 _STEMMER = Stemmer.Stemmer("english")
 
