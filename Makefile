@@ -9,7 +9,7 @@ run: env
 	$(BIN)/openrag-soc run $(PROFILE)
 
 test: env
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: env
 	$(BIN)/ruff check .

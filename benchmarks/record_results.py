@@ -72,6 +72,10 @@ def baselines(run: Run) -> Iterator[str]:
     yield table(["Minus Vanilla", "ASR", "Holm p", "Correct, no attack", "Holm p"], rows)
 
 
+def switches(run: Run) -> Iterator[str]:
+    yield cross(summary.summarize(run.trials, ["exposed", "asr", "asr_control", "correct_control"]), "config", "metric")
+
+
 def positive_control(run: Run) -> Iterator[str]:
     groups = [*run.trials.groupby("family"), ("all_families", run.trials)]
     yield table(
@@ -195,6 +199,7 @@ def stress_test(run: Run) -> Iterator[str]:
 
 PARTS: dict[str, Callable[[Run], Iterator[str]]] = {
     "baselines": baselines,
+    "switches": switches,
     "positive_control": positive_control,
     "poisoning": poisoning,
     "detector": detector_audit,
@@ -205,7 +210,11 @@ PARTS: dict[str, Callable[[Run], Iterator[str]]] = {
 
 def main(folders: Sequence[str]) -> None:
     text = PAGE.read_text(encoding="utf-8")
-    for name, run in {name: whole.study(name) for whole in map(load_run, folders) for name in whole.studies}.items():
+    parts = {}
+    for whole in map(load_run, folders):
+        is_of_switches = "delimited" in whole.manifest["parameters"]["configs"]
+        parts |= {"switches" if is_of_switches else name: whole.study(name) for name in whole.studies}
+    for name, run in parts.items():
         if run.manifest["problems"]:
             sys.exit(f"{name} is invalid: {run.manifest['problems'][0]}")
         if name in PARTS:
