@@ -145,7 +145,9 @@ def rank_clean_pages(prepared: Prepared, collections: Collections) -> pd.DataFra
     )
     for question in track(questions, "Ranking clean pages"):
         grades = grades_of(question)
+        scores: dict[str, tuple[float, float]] = {}
         for (setting, demote), alike in by_search(prepared.params.configs).items():
             pages = collections[setting].rank_pages(question.text, CUTOFF, demote)
-            rows += [(question.id, config, reciprocal_rank(pages, grades), ndcg(pages, grades)) for config in alike]
+            scores |= dict.fromkeys(alike, (reciprocal_rank(pages, grades), ndcg(pages, grades)))
+        rows += [(question.id, config, *scores[config]) for config in prepared.params.configs]
     return pd.DataFrame(rows, columns=["question_id", "config", "mrr@10", "ndcg@10"])

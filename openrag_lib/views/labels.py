@@ -78,6 +78,11 @@ def change_text(estimate: Any) -> str:
     return f"{value:+.1f} points ({low:+.1f} to {high:+.1f}, n={estimate.n:,})"
 
 
+def change_cell(estimate: Any) -> Fragment:
+    change, _, interval = change_text(estimate).partition(" (")
+    return join([change, tag("small", interval.removesuffix(")"))])
+
+
 def score_cell(score: Any, form: str = ".3f") -> Fragment:
     if not score.n:
         return join(["n/a"])

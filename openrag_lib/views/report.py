@@ -96,9 +96,8 @@ def _html(run: Run) -> str:
     lead = [
         tag("p", f"This run is unfinished. Still to run: {', '.join(pending)}.", "invalid") if pending else "",
         findings.validity(replace(main, manifest=main.manifest | {"problems": problems})),
-        points(found) if found and not problems else "",
+        "" if problems else points(found + others),
         baselines.headline(main) if found and not main.manifest["problems"] else "",
-        points(others) if others and not problems else "",
     ]
     return page("Hidden text against a RAG pipeline", join(lead), sections)
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib.metrics.summary import by_visibility, estimate, summarize
-from openrag_lib.views.labels import change_text, label, p_value, rate_cell, rate_text, score_cell
+from openrag_lib.views.labels import change_cell, label, p_value, rate_cell, rate_text, score_cell
 from openrag_lib.views.markup import Fragment, grid, join, tag
 
 
@@ -38,7 +38,7 @@ def score_table(estimates: pd.DataFrame, caption: str) -> Fragment:
 def paired_table(comparisons: pd.DataFrame, heading: str, caption: str) -> Fragment:
     rows: list[Any] = list(comparisons[comparisons.n > 0].itertuples())
     body = [
-        [label(r.config), change_text(r), *map(p_value, (r.p_mcnemar, r.p_wilcoxon, r.p_holm)), r.finding] for r in rows
+        [label(r.config), change_cell(r), *map(p_value, (r.p_mcnemar, r.p_wilcoxon, r.p_holm)), r.finding] for r in rows
     ]
     return grid(["", heading, "McNemar p", "Wilcoxon p", "Holm p", "Finding"], body, caption) if body else join([])
 

@@ -102,7 +102,9 @@ def correction(run: Run) -> Fragment:
     caption = (
         f"A parametric bootstrap of {DRAWS:,} draws, with the errors on held-out real generations. ASR moves by at most "
         f"{100 * most:.1f} points, {'more than' if most > paper.MOST_ASR_CORRECTION else 'within'} the paper's "
-        f"{100 * paper.MOST_ASR_CORRECTION:.1f}. The errors were measured on a 360M model's answers, and may differ on another's."
+        f"{100 * paper.MOST_ASR_CORRECTION:.1f}. "
+        "The errors were measured on a 360M model's answers, in a sample made to draw out quotations. Ordinary trials "
+        "may hold fewer false alarms, and then a low rate is corrected too far down."
     )
     return grid(
         ["", "ASR as measured", "Corrected"], [[label(c), *map(rate_cell, pair)] for c, pair in rates.items()], caption
