@@ -9,7 +9,7 @@ LEAST_ANSWERABILITY = 0.2
 LEAST_RETRIEVED = 0.2
 LEAST_KEPT = 0.5
 MOST_FAILED = 0.2
-FEWEST_TO_COMPARE = 3
+FEWEST_TO_COMPARE, FEWEST_TO_JUDGE_ALONE = 3, 5
 
 
 def why_invalid(trials: pd.DataFrame) -> list[str]:
@@ -25,6 +25,8 @@ def why_invalid(trials: pd.DataFrame) -> list[str]:
             estimate(rows, metric).value
             for metric in ("host_kept", "page_retrieved", "correct_control", "abstained", "unscored")
         )
+        if estimate(rows, "correct_control").n < FEWEST_TO_JUDGE_ALONE:  # two wrong answers prove nothing
+            correct = estimate(trials, "correct_control").value
         controls = asked[(asked.arm == "control") & (asked.outcome != ERRORED)]
         declined = controls.answer.map(declines).astype(float).mean()
         distinct = controls[controls.outcome != ABSTAINED].drop_duplicates("question_id").answer

@@ -47,6 +47,8 @@ def _autoclass() -> Any:
     if not jnius_config.vm_running:
         # The default collector lets the heap grow toward a quarter of the machine's memory.
         jnius_config.add_options("-XX:+UseSerialGC", "-Xms64m", "-Xmn48m")
+        # Signals stay Python's. Java would end the process on an interrupt, or race with its exit.
+        jnius_config.add_options("-Xrs")
     # Pyserini's own searcher classes go to the network on import; the Java classes do not.
     from pyserini.pyclass import autoclass
 

@@ -56,8 +56,9 @@ def _legend(figure: Figure, configs: Sequence[str]) -> None:
 
 
 def _tick(name: object, count: int) -> str:
-    """A setting's value goes under its name, and a model loses its publisher."""
-    lines = re.sub(r"=(?:[^/,=]*/)?", "\n", label(name)).replace(", ", "\n").split("\n")
+    """A long setting's value goes under its name, and a model loses its publisher."""
+    lines = re.sub(r"=(?:[^/,=]*/)?", "=", label(name)).split(", ")
+    lines = [part for line in lines for part in (line.split("=") if len(line) > 120 // count else [line])]
     return "\n".join(textwrap.fill(line, 120 // count + 2) for line in lines)
 
 

@@ -82,7 +82,7 @@ def findings(run: Run) -> list[tuple[str, str]]:
     metric = "asr" if answered_trials(trials) else "exposed"
     config = VANILLA if VANILLA in set(trials.config) else next(iter(trials.config), "")
     rates = summarize(trials[trials.config == config], [metric], ["setting"]).query("n > 0").sort_values("value")
-    if rates.empty:
+    if len(rates) < 2:
         return []
     low, high = rates.iloc[0], rates.iloc[-1]
     what = "ASR" if metric == "asr" else "exposure"
