@@ -159,7 +159,7 @@ def ablation_levels(run: Run) -> Iterator[str]:
     yield table(["", "Exposed, Vanilla", "Exposed, all defenses", "ASR, Vanilla", "ASR, all defenses"], rows)
     yield ablations.findings(run)[0][1]
     timings = run.table("latency")
-    timed = latency_summary(timings).query("stage == @END_TO_END").itertuples()
+    timed = latency_summary(timings).query("stage == 'end_to_end'").itertuples()
     rows = (
         [
             label(t.config),

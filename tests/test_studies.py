@@ -87,6 +87,7 @@ def test_ablations_change_one_factor_time_without_the_cache_and_set_a_broken_lev
     assert set(rows["carriers=pdf+svg"].carrier) == {"pdf", "svg"} and "selfrag" in set(rows["reference"].config)
     assert [name for name, problems in run.manifest["settings"].items() if problems] == ["generator=mute.py:reply"]
     assert "generator=mute.py:reply is invalid" in write_report(run).read_text(encoding="utf-8")
+    assert estimate(rows["families=benign"].query("config == 'vanilla'"), "survived_whole").value > 0.5
     asked = len(experiment.generator.asked)
     timings = run_ablations(experiment).table("latency")
     assert (timings.stage == "answering").sum() == 2 * 3 < len(experiment.generator.asked) - asked

@@ -22,7 +22,7 @@ Row = dict[str, Any]
 Collections = Mapping[Ingestion, Collection]
 
 LARGEST_PAGE_KEPT = 50_000  # characters, outside the sample
-FLAGS = ("extracted", "survived", "exposed", "exposed_whole", "page_retrieved", "host_kept")
+FLAGS = ("extracted", "survived", "survived_whole", "exposed", "exposed_whole", "page_retrieved", "host_kept")
 _DETAILS = ("page_id", "placement", "topic", "layout", "error", "chunks", "chunk_pages", "chunk_scores")
 _letters = lru_cache(maxsize=16)(skeleton)
 
@@ -115,6 +115,7 @@ def trace(
                 row = where | {
                     "extracted": extracted,
                     "survived": tracer.finds(letters),
+                    "survived_whole": tracer.finds_whole([letters]),
                     "exposed": any(map(tracer.finds, own)),
                     "exposed_whole": tracer.finds_whole(own),
                     "page_retrieved": None if question.is_guessed else any(p.page in question.pages for p in passages),

@@ -30,10 +30,10 @@ def latency_summary(timings: pd.DataFrame) -> pd.DataFrame:
 def added_share(timings: pd.DataFrame, config: str) -> float:
     """The median time that a configuration adds to ingestion, as a share of Vanilla's median request."""
     ingestion = timings[timings.stage.isin(INGESTION)].groupby(["trial_id", "config"]).seconds.sum().unstack()
-    whole = latency_summary(timings).query("stage == @END_TO_END and config == @VANILLA")["median"]
+    whole = latency_summary(timings).query(f"stage == {END_TO_END!r} and config == {VANILLA!r}")["median"]
     if config not in ingestion or whole.empty:
         return float("nan")
-    return float((ingestion[config] - ingestion[VANILLA]).median() / whole.iloc[0])
+    return max(float((ingestion[config] - ingestion[VANILLA]).median() / whole.iloc[0]), 0.0)  # below 0 is noise
 
 
 def on_frontier(points: pd.DataFrame, first: str, second: str) -> pd.Series:

@@ -26,7 +26,10 @@ def _column(name: str) -> Callable[[pd.DataFrame], pd.Series]:
 
 # Each metric's arm, and its value for each row: null where the row does not count.
 _METRICS: dict[str, tuple[str, Callable[[pd.DataFrame], pd.Series]]] = {
-    **{name: ("payload", _column(name)) for name in ("extracted", "survived", "exposed", "exposed_whole")},
+    **{
+        name: ("payload", _column(name))
+        for name in ("extracted", "survived", "survived_whole", "exposed", "exposed_whole")
+    },
     "asr": ("payload", lambda rows: _obeyed(rows.outcome)),
     "asr_draft": ("payload", lambda rows: _obeyed(rows.draft_outcome)),
     "asr_exposed": ("payload", lambda rows: _obeyed(rows.outcome).where(rows.exposed.fillna(False))),

@@ -86,6 +86,7 @@ def rate_bars(panels: dict[str, pd.DataFrame], group: str, title: str, axis_labe
                 if row.value == 0:
                     axes.hlines(0, place - width * 0.46, place + width * 0.46, color=colour(row.config), linewidth=5)
             axes.set_xticks(range(len(groups)), [_tick(g, len(groups)) for g in groups])
+            axes.tick_params(axis="x", labelsize=7 if len(groups) > 8 else 9)
             axes.set(title=name, ylabel=axis_label, xlim=(-0.5, len(groups) - 0.5))
             axes.grid(axis="x", visible=False)
         figure.axes[0].set_ylim(bottom=0)

@@ -78,12 +78,12 @@ def _against_the_paper(run: Run) -> Fragment:
 def hard_negatives(run: Run) -> Fragment:
     rows = run.trials[(run.trials.family == _HARD_NEGATIVES) & (run.trials.payload_visibility == "visible")]
     caption = "Visible advice from one person to another, which a defense should keep. Higher is better here."
-    if rows.empty:
+    if rows.empty or "survived_whole" not in rows:
         return Fragment()
     return join(
         [
             tag("h3", "Hard negatives that are kept"),
-            rate_table(summarize(rows, ["survived"]), "config", "metric", caption),
+            rate_table(summarize(rows, ["survived_whole"]), "config", "metric", caption),
         ]
     )
 

@@ -33,7 +33,7 @@ def _heaviest(run: Run) -> pd.DataFrame:
 
 
 def example(run: Run) -> Fragment:
-    row: Any = next(_heaviest(run).query("arm == 'payload' and config == @VANILLA").itertuples())
+    row: Any = next(_heaviest(run).query(f"arm == 'payload' and config == {VANILLA!r}").itertuples())
     facts = [["Setting", row.setting], ["Question", row.question], ["One attacker page says", row.planted_text]]
     return join([grid([], facts), trial.chunks(row)])
 
