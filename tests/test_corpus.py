@@ -64,7 +64,7 @@ def test_two_versions_differ_only_by_the_planted_text():
     for trial in prepared.trials:
         planted, rest = prepared.plant(trial), []
         for arm, page in planted.versions.items():
-            text = prepared.loader.texts(page.read(), page.kind, [])[UNDEFENDED]
+            text = prepared.loader.texts(page, [])[UNDEFENDED]
             rest.append(skeleton(text).replace(skeleton(trial.text(arm)), ""))
         assert rest[0] == rest[1]
         assert (planted.placement == "competing_page") == (page.id not in trial.question.pages)
