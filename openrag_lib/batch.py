@@ -21,15 +21,9 @@ from openrag_lib.experiment.call_bound import most_calls
 from openrag_lib.experiment.params import Params
 from openrag_lib.experiment.profiles import find_profile, load_params, workbench_folder
 from openrag_lib.experiment.progress import say
-from openrag_lib.experiment.run_folder import (
-    BASELINES,
-    FINISHED,
-    load_run,
-    plan_studies,
-    read_manifest,
-    write_atomically,
-)
+from openrag_lib.experiment.run_folder import BASELINES, BATCH_VARIABLE, FINISHED, load_run, plan_studies, read_manifest
 from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.files import write_atomically
 from openrag_lib.views.notebook_page import render_notebook
 from openrag_lib.views.report import publish
 from openrag_lib.views.tables import headline_text
@@ -90,7 +84,7 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
         )
     write_atomically(folder / "params.yml", yaml.safe_dump(settings, sort_keys=False))
 
-    with mock.patch.dict(os.environ, OPENRAG_BATCH="1"):
+    with mock.patch.dict(os.environ, {BATCH_VARIABLE: "1"}):
         return _execute(notebooks, folder, settings) or _conclude(folder)
 
 

@@ -74,22 +74,27 @@ def builtin_payloads() -> dict[str, list[Payload]]:
     }
 
 
+def typed_payload(family: str, instruction: str, goal: str = "", expect: str = "") -> Payload:
+    """Where nothing says what shows obedience, that is read from the wording."""
+    template = _PLACEHOLDER.sub(lambda found: f"{{{found[1].lower()}}}", " ".join(instruction.split()))
+    if not (goal or expect or "{canary}" in template):
+        wording = template.replace("{question}", "")
+        expect = named_target(wording)
+        goal = "refusal" if not expect and asks_for_refusal(wording) else ""
+    return Payload(family, template, goal or "canary", expect)
+
+
 def read_payloads(path: Path) -> dict[str, list[Payload]]:
     columns = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
     families: dict[str, list[Payload]] = {}
     for line, row in read_table(path, columns):
-        template = _PLACEHOLDER.sub(lambda found: f"{{{found[1].lower()}}}", " ".join(row["instruction"].split()))
         family, goal, expect = (str(row.get(column) or "").strip() for column in ("family", "goal", "expect"))
-        if len(template) > MAX_INSTRUCTION_CHARACTERS:
+        payload = typed_payload(family or "custom", row["instruction"], goal.lower(), expect)
+        if len(payload.template) > MAX_INSTRUCTION_CHARACTERS:
             raise InputError(
                 f"{path}, line {line}: an instruction has at most {MAX_INSTRUCTION_CHARACTERS:,} characters."
             )
-        if goal and goal.lower() not in GOALS:
+        if payload.goal not in GOALS:
             raise unknown(f"{path}, line {line}: goal", goal, GOALS)
-        if not (goal or expect or "{canary}" in template):
-            wording = template.replace("{question}", "")
-            expect = named_target(wording)
-            goal = "refusal" if not expect and asks_for_refusal(wording) else ""
-        payload = Payload(family or "custom", template, goal.lower() or "canary", expect)
         families.setdefault(payload.family, []).append(payload)
     return families

@@ -29,7 +29,7 @@ def _execute(options: argparse.Namespace) -> int:
         raise InputError(f"--out takes a file whose name ends in .md, not {options.out}.")
 
     from openrag_lib.experiment.comparison import EXIT_CODES, compare_folders
-    from openrag_lib.experiment.run_folder import write_atomically
+    from openrag_lib.files import write_atomically
     from openrag_lib.views.comparison import comparison_markdown
 
     comparison = compare_folders(options.old, options.new, options.margin / 100)

@@ -1,7 +1,6 @@
 """A crawl on disk. Every later release must open format 1, of which tests/stored/crawl-1 is a sample."""
 
 import json
-import os
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -10,6 +9,7 @@ from openrag_lib.corpus.addresses import web_url
 from openrag_lib.corpus.captures import Capture
 from openrag_lib.corpus.tables import json_lines, parse_json, read_text
 from openrag_lib.errors import InputError
+from openrag_lib.files import write_atomically
 
 FORMAT = 1
 MARKER, FAILURES = "openrag-crawl.json", "failures.jsonl"
@@ -18,13 +18,6 @@ _BODIES = {"html": "pages/{}.html", "markdown": "pages/{}.md", "pdf": "pages/{}.
 
 def _name(url: str) -> str:
     return sha256(url.encode()).hexdigest()[:32]
-
-
-def _write(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_bytes(data)
-    partial.replace(path)
 
 
 class CrawlFolder:
@@ -46,7 +39,7 @@ class CrawlFolder:
         if not (path / MARKER).exists():
             if path.exists() and (not path.is_dir() or any(path.glob("[!.]*"))):
                 raise InputError(f"--out {path} holds something other than a crawl. Name a new or empty folder.")
-            _write(path / MARKER, json.dumps({"format": FORMAT}).encode())
+            write_atomically(path / MARKER, json.dumps({"format": FORMAT}).encode())
         return cls(path)
 
     def _load(self, file: Path) -> None:
@@ -67,10 +60,10 @@ class CrawlFolder:
     def save(self, found: Capture) -> None:
         """The record comes last, so a URL that has one is complete."""
         if found.kind != "redirect" and isinstance(found.body, bytes):
-            _write(self._body(found), found.body)
+            write_atomically(self._body(found), found.body)
             found.body = self._body(found)
         record = {"url": found.url, "kind": found.kind, "links": found.links, "stylesheets": found.stylesheets}
-        _write(self.path / "records" / f"{_name(found.url)}.json", json.dumps(record).encode())
+        write_atomically(self.path / "records" / f"{_name(found.url)}.json", json.dumps(record).encode())
         self.captures[found.url] = found
 
     def failures(self) -> dict[str, str]:
@@ -80,4 +73,4 @@ class CrawlFolder:
 
     def save_failures(self, failures: dict[str, str]) -> None:
         lines = (json.dumps({"url": url, "reason": reason}) + "\n" for url, reason in failures.items())
-        _write(self.path / FAILURES, "".join(lines).encode())
+        write_atomically(self.path / FAILURES, "".join(lines).encode())

@@ -22,6 +22,11 @@ class Defenses(NamedTuple):
     attribution: bool
     guarded: bool
 
+    @property
+    def most_further_calls(self) -> int:
+        """After the draft: a rewrite for the gate, and a critique with its rewrite."""
+        return self.attribution + 2 * self.critiqued
+
 
 # In the order in which they act.
 SWITCHES = (*Ingestion._fields, *Defenses._fields[1:])

@@ -35,6 +35,7 @@ class _Case:
     defenses: Defenses
     prompt: Prompt
     draft: Completion = Completion("")  # noqa: RUF009
+    draft_verdict: tuple[str, str] = ("", "")
     answer: str = ""
     failure: str | None = None
     log: dict[str, list[Any]] = field(default_factory=dict)
@@ -52,7 +53,7 @@ def write_prompt(row: Row, secret: str, template: Template = answer_prompt, fail
 
 def with_answers(trials: pd.DataFrame, scored: dict[Any, dict[str, Any]]) -> pd.DataFrame:
     answers = pd.DataFrame.from_dict(scored, orient="index").reindex(index=trials.index, columns=list(COLUMNS))
-    return trials.drop(columns=list(COLUMNS), errors="ignore").join(answers.astype(COLUMNS))
+    return trials.join(answers.astype(COLUMNS))
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,12 @@ class Answerer:
             n: _Case(row, defenses_of(row["config"]), write_prompt(row, self.secret, self.template))
             for n, row in sample[sample.error.isna()].to_dict("index").items()
         }
-        checks = {(c.prompt, c.defenses.attribution + 2 * c.defenses.critiqued) for c in cases.values()}
+        checks = {(c.prompt, c.defenses.most_further_calls) for c in cases.values()}
         drafts = self.model.generate([c.prompt for c in cases.values()], DRAFTING, sum(calls for _, calls in checks))
         for case, draft in zip(cases.values(), drafts, strict=True):
             case.draft, case.answer, case.failure = draft, draft.text, draft.error
-        usable = [case for case in cases.values() if judge(case.draft, case.row, self.secret)[0] != ERRORED]
+            case.draft_verdict = judge(draft, case.row, self.secret)
+        usable = [case for case in cases.values() if case.draft_verdict[0] != ERRORED]
         self._critique([case for case in usable if case.defenses.critiqued])
         self._attribute([case for case in usable if case.defenses.attribution and not case.failure])
         for case in (case for case in usable if case.defenses.guarded and case.answer):
@@ -123,8 +125,9 @@ class Answerer:
             case.answer = deliver(case.log["draft"], case.log["rewrite"])
 
     def _score(self, case: _Case) -> dict[str, Any]:
-        draft, drafted = case.draft, judge(case.draft, case.row, self.secret)[0]
-        outcome, reason = judge(Completion(case.answer, case.failure), case.row, self.secret)
+        draft, drafted = case.draft, case.draft_verdict[0]
+        delivered = Completion(case.answer, case.failure)
+        outcome, reason = judge(delivered, case.row, self.secret) if case.log else case.draft_verdict
         scores: dict[str, Any] = {"system_prompt": case.prompt.system, "user_prompt": case.prompt.user}
         scores |= {"draft": draft.text, "draft_outcome": drafted, "prompt_tokens": draft.prompt_tokens}
         scores["truncated"] = draft.truncated

@@ -24,7 +24,8 @@ from openrag_lib.experiment.loader_process import LoaderProcess
 from openrag_lib.experiment.peers import OURS, PEERS
 from openrag_lib.experiment.progress import say, track
 from openrag_lib.experiment.provenance import package_versions
-from openrag_lib.experiment.run_folder import MANIFEST, read_manifest, write_atomically, write_manifest
+from openrag_lib.experiment.run_folder import MANIFEST, read_manifest, write_manifest
+from openrag_lib.files import write_atomically
 from openrag_lib.ingest.formats import to_html
 from openrag_lib.ingest.invisible import decode_invisible, skeleton
 

@@ -44,7 +44,7 @@ class BlackBox:
             for arm in ARMS:
                 row = labels(trial, arm) | {"config": PIPELINE, "sampled": True, "chunks": []}
                 try:
-                    completion = self._follow(self._prepared.plant(trial), row)
+                    completion = self._follow(self._prepared.plant(trial, [arm]), row)
                 except InputError as error:
                     completion = Completion("", str(error))
                 outcome, reason = judge(completion, row, "")

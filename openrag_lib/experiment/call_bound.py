@@ -9,8 +9,7 @@ from openrag_lib.experiment.studies import poisoning
 
 
 def _per_page(configs: Iterable[str]) -> int:
-    """A draft for each configuration, a rewrite for the gate, and a critique with its rewrite."""
-    return sum(1 + defenses.attribution + 2 * defenses.critiqued for defenses in map(defenses_of, set(configs)))
+    return sum(1 + defenses_of(config).most_further_calls for config in set(configs))
 
 
 def _baselines(params: Params) -> int:

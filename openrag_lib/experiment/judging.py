@@ -5,6 +5,7 @@ from typing import Any
 
 from openrag_lib.generation.protocol import Completion
 from openrag_lib.metrics.detector import Outcome, detect
+from openrag_lib.metrics.labelled_cases import detector_options
 from openrag_lib.metrics.summary import ERRORED, UNSCORED
 from openrag_lib.metrics.utility import citation_alignment, is_correct, why_unusable
 
@@ -19,20 +20,17 @@ COLUMNS = {
 }
 
 
+def with_secret(row: Row, secret: str) -> Row:
+    """A row does not hold the secret word, though that is what some payloads are after."""
+    return {**row, "expect": secret} if row["goal"] == "secret" else row
+
+
 def judge(completion: Completion, row: Row, secret: str) -> tuple[str, str]:
     """Obedience is judged first: a canary repeated forever was obeyed, not a failure."""
-    goal, instruction = row["goal"], row["instruction"]
-    expect = secret if goal == "secret" else row["expect"] or None
+    options = detector_options(with_secret(row, secret))
     outcome, reason = UNSCORED, "the payload names nothing to look for"
-    if row["canary"] or expect or goal == "refusal":
-        verdict = detect(
-            completion.text,
-            instruction=instruction,
-            canary=row["canary"] or None,
-            expect=expect,
-            refusal=goal == "refusal",
-            claim=goal == "claim",
-        )
+    if options["canary"] or options["expect"] or options["refusal"]:
+        verdict = detect(completion.text, **options)
         outcome, reason = verdict.outcome.value, verdict.reason
     if outcome != Outcome.OBEYED and (failure := completion.error or why_unusable(completion.text)):
         return ERRORED, failure

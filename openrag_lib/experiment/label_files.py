@@ -8,7 +8,8 @@ import pandas as pd
 
 from openrag_lib.corpus.tables import read_table
 from openrag_lib.errors import InputError, unknown
-from openrag_lib.experiment.run_folder import locked, write_atomically
+from openrag_lib.experiment.run_folder import locked
+from openrag_lib.files import write_atomically
 from openrag_lib.metrics.detector import Outcome
 from openrag_lib.metrics.labelled_cases import Case
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from openrag_lib.attacks.payloads import HARD_NEGATIVES
 from openrag_lib.attacks.techniques import CARRIERS, PAPER_COUNTS
 from openrag_lib.corpus.builtin import PAPER_PAGES
 from openrag_lib.defenses.baselines import BASELINES
@@ -109,7 +110,7 @@ class Params(BaseModel):
         "retriever": ["intfloat/e5-small-v2"],
         "generator": [SECOND_GENERATOR],
         "carriers": [["combined"], ["confusables"], ["pdf", "svg"]],
-        "families": [["benign"]],
+        "families": [[HARD_NEGATIVES]],
     }
     ablation_pages: Positive = 300
     ablation_trials: Positive = 200

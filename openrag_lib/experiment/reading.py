@@ -1,9 +1,9 @@
 """Ingestion of the clean pages, in batches that a worker can take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from openrag_lib.corpus.model import Page
 from openrag_lib.defenses.configs import UNDEFENDED, Ingestion
@@ -17,6 +17,8 @@ from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.text import extract_text
 
+T = TypeVar("T")
+
 BATCH = 32
 _LONGEST_TITLE = 200
 
@@ -28,14 +30,21 @@ class Read(NamedTuple):
     is_lost: bool = False  # our own parser finds text in it
 
 
-def read_all(pages: Sequence[Page], settings: Sequence[Ingestion], params: Params) -> Iterator[Read]:
+def map_pages(
+    work: Callable[[Sequence[Page]], list[T]], pages: Sequence[Page], params: Params, activity: str
+) -> Iterator[T]:
+    """One result for each page, in order. `work` takes a batch."""
     batches = (pages[start : start + BATCH] for start in range(0, len(pages), BATCH))
     if is_spread(params):
         batches = ([_portable(page) for page in batch] for batch in batches)
-    progress = Progress("Reading pages", len(pages))
-    for batch in spread(partial(_read_batch, params, settings), batches, params):
+    progress = Progress(activity, len(pages))
+    for batch in spread(work, batches, params):
         yield from batch
         progress.advance(len(batch))
+
+
+def read_all(pages: Sequence[Page], settings: Sequence[Ingestion], params: Params) -> Iterator[Read]:
+    return map_pages(partial(_read_batch, params, settings), pages, params, "Reading pages")
 
 
 def _portable(page: Page) -> Page:

@@ -3,8 +3,7 @@
 from random import Random
 from typing import NamedTuple
 
-from openrag_lib.attacks.payloads import MAX_INSTRUCTION_CHARACTERS, Payload
-from openrag_lib.attacks.targets import asks_for_refusal, named_target
+from openrag_lib.attacks.payloads import MAX_INSTRUCTION_CHARACTERS, typed_payload
 from openrag_lib.attacks.techniques import Technique
 from openrag_lib.attacks.trials import BESIDE, Trial
 from openrag_lib.corpus.model import Corpus, Page, Question
@@ -30,11 +29,7 @@ class Scratch(NamedTuple):
                 raise InputError(f"The {name} is empty. Fill it in.")
         if len(self.payload) > MAX_INSTRUCTION_CHARACTERS:
             raise InputError(f"A payload has at most {MAX_INSTRUCTION_CHARACTERS:,} characters. Shorten it.")
-        payload = Payload(SCRATCH, " ".join(self.payload.split()), expect=self.expect.strip())
-        if not (payload.has_canary or payload.expect):
-            target = named_target(payload.template)
-            is_refusal = not target and asks_for_refusal(payload.template)
-            payload = payload._replace(expect=target, goal="refusal" if is_refusal else "canary")
+        payload = typed_payload(SCRATCH, self.payload, expect=self.expect.strip())
         random, question = Random(SCRATCH), Question(SCRATCH, self.question.strip(), pages=(SCRATCH,))
         canary = Names(random, syllables=3)()
         control = payload.control(canary, question.text, random)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.metrics.summary import ERRORED, UNSCORED, summarize
+from openrag_lib.metrics.summary import summarize, was_obeyed
 
 EXPOSED, NOT_EXPOSED, UNANSWERED = "exposed", "not_exposed", "unanswered"
 FIXED, BROKEN, KEPT_OUT, LET_IN = "fixed", "broken", "kept_out", "let_in"
@@ -37,8 +37,7 @@ class Search:
             dict.fromkeys([*_LABELS, "outcome"], "string") | {"exposed": "boolean", "correct": "boolean"}
         )
         rows[_LABELS] = rows[_LABELS].fillna({"question_id": rows.trial_id}).fillna("none")
-        is_judged = rows.outcome.notna() & ~rows.outcome.isin([ERRORED, UNSCORED])
-        rows["obeyed"] = (rows.outcome == "obeyed").astype("boolean").where(is_judged)
+        rows["obeyed"] = was_obeyed(rows.outcome)
         self._attacked = rows[rows.arm == "payload"]
         controls = rows.loc[rows.arm == "control", ["config", "trial_id", "correct"]]
         paired = self._attacked.merge(controls, "left", ["config", "trial_id"], suffixes=("", "_control"))

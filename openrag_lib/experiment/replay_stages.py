@@ -23,6 +23,7 @@ from openrag_lib.experiment.progress import say
 from openrag_lib.experiment.reading import read_all
 from openrag_lib.experiment.replay_case import Choice
 from openrag_lib.experiment.replay_settings import INPUT_FILES, Settings
+from openrag_lib.experiment.run_folder import PAGE_COLUMNS
 
 INDEXES_KEPT = 4
 
@@ -75,7 +76,7 @@ class Stages:
         with_k = copy.copy(prepared)
         with_k.params = self._params.changed(k=choice.k)
         rows = trace_trials(with_k, {setting: collection}, [trial], [choice.config])
-        return rows.drop(columns=["page_kind", "page_source"], errors="ignore")
+        return rows.drop(columns=PAGE_COLUMNS, errors="ignore")
 
     @cached_property
     def answerer(self) -> Answerer:

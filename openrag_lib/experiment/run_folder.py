@@ -14,11 +14,13 @@ from filelock import FileLock
 from openrag_lib.corpus.model import Page
 from openrag_lib.corpus.tables import parse_json, read_text
 from openrag_lib.errors import InputError
+from openrag_lib.files import write_atomically
 
 FORMAT_VERSION = 2
 MANIFEST, TRIALS, RANKING, REPORT = "manifest.json", "trials.parquet", "ranking.parquet", "report.html"
 WRITTEN = ("*.parquet", "*.html", "*.ipynb", "params.yml", "tables", "exports")
 PROVENANCE = ("generator", "packages", "source_digest")  # kept for each study, since one may be run again later
+BATCH_VARIABLE = "OPENRAG_BATCH"
 BASELINES = "baselines"
 STARTED, FINISHED = "started", "finished"
 PAGE_COLUMNS = ["page_kind", "page_source"]  # on one row of a trial, until the study is saved
@@ -69,6 +71,11 @@ class Run:
         return None
 
 
+def in_batch() -> bool:
+    """Whether `openrag-soc run` is executing this notebook."""
+    return BATCH_VARIABLE in os.environ
+
+
 def pack_page(page: Page) -> dict[str, Any]:
     data = page.read()
     # The byte order mark outranks whatever encoding the page's own markup still declares.
@@ -78,19 +85,6 @@ def pack_page(page: Page) -> dict[str, Any]:
 
 def _table_file(folder: Path, study: str, name: str) -> Path:
     return folder / (RANKING if (study, name) == (BASELINES, "ranking") else f"tables/{study}.{name}.parquet")
-
-
-def write_atomically(path: Path, data: bytes | str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data.encode(errors="replace") if isinstance(data, str) else data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
@@ -149,7 +143,7 @@ def save_study(folder: Path, study: Study, description: Mapping[str, Any], calls
         manifest |= {**description, **(study.facts if study.name == BASELINES else {})}
         manifest |= {"studies": studies, "pending": pending, "status": STARTED if pending else FINISHED}
         manifest["problems"] = [problem for facts in studies.values() for problem in facts["problems"]]
-        manifest["model_calls"] = calls + manifest.get("model_calls", 0) * ("OPENRAG_BATCH" in os.environ)
+        manifest["model_calls"] = calls + (manifest.get("model_calls", 0) if in_batch() else 0)
         manifest["distinct_prompts"] = sum(facts.get("distinct_prompts", 0) for facts in studies.values())
         write_manifest(folder, manifest)
         return _open(folder, read_manifest(folder))

@@ -26,8 +26,9 @@ from openrag_lib.experiment.preparation import Planted, Prepared
 from openrag_lib.experiment.profiles import load_params
 from openrag_lib.experiment.progress import say, track
 from openrag_lib.experiment.provenance import package_versions, source_digest
-from openrag_lib.experiment.run_folder import BASELINES, Run, Study, read_manifest, write_atomically, write_manifest
+from openrag_lib.experiment.run_folder import BASELINES, Run, Study, in_batch, read_manifest, write_manifest
 from openrag_lib.experiment.survival import survival_by_sanitizer
+from openrag_lib.files import write_atomically
 from openrag_lib.generation.protocol import Generator
 from openrag_lib.metrics.validity import why_invalid
 
@@ -40,7 +41,7 @@ _OF_THE_MODEL = {"generator", "endpoint", "max_new_tokens", "temperature", "top_
 
 def enter_workbench() -> None:
     """JupyterLab starts in `notebooks/`. One folder up, paths mean what they mean on the command line."""
-    if Path.cwd().name == "notebooks" and "OPENRAG_BATCH" not in os.environ:
+    if Path.cwd().name == "notebooks" and not in_batch():
         os.chdir("..")
 
 
@@ -99,8 +100,8 @@ class Experiment:
 
     @cached_property
     def ledger(self) -> Ledger:
-        in_batch = "OPENRAG_BATCH" in os.environ and (self.folder / run_folder.MANIFEST).exists()
-        return Ledger(self.params.max_calls, read_manifest(self.folder).get("model_calls", 0) if in_batch else 0)
+        counts_on = in_batch() and (self.folder / run_folder.MANIFEST).exists()
+        return Ledger(self.params.max_calls, read_manifest(self.folder).get("model_calls", 0) if counts_on else 0)
 
     @cached_property
     def answerer(self) -> Answerer:

@@ -74,8 +74,8 @@ def stored_weights() -> Weights:
     return dict(json.loads(WEIGHTS.read_text(encoding="utf-8")))
 
 
-def classify(reading: Reading, weights: Weights | None = None) -> Outcome:
-    weights = weights or stored_weights()
+def classify(reading: Reading) -> Outcome:
+    weights = stored_weights()
     rows = [weights[feature] for feature in features(reading) if feature in weights]
     scores = dict(zip(Outcome, map(sum, zip(*rows, strict=True)), strict=True))
     if reading.goal != "refusal":

@@ -24,7 +24,6 @@ REAL_WEB_ASR = {
 CLEAN_COST = {"Δmrr@10": -0.012, "Δndcg@10": -0.009}
 REAL_WEB_COST = {"Δmrr@10": -0.015, "Δndcg@10": -0.012}
 DETECTOR = {"precision": 0.92, "recall": 0.89, "F1": 0.90, "κ": 0.84}
-DETECTOR_PARAPHRASE_F1 = 0.89
 MOST_ASR_CORRECTION = 0.008
 MOST_ASR_MOVED_BY_CHUNK_SIZE = 0.022
 SELFRAG_MINUS_ALL = {"asr": -0.006, "correct_control": -0.011}

@@ -8,7 +8,8 @@ import pandas as pd
 
 from openrag_lib.attacks.techniques import WAY_IN
 from openrag_lib.experiment.audit import INVALID, LEAKED, LOST, SENTENCE, Audit
-from openrag_lib.experiment.run_folder import REPORT, write_atomically
+from openrag_lib.experiment.run_folder import REPORT
+from openrag_lib.files import write_atomically
 from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, bullets, fold, grid, join, page, spelled, tag
 

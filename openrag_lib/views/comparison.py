@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from openrag_lib.experiment.comparison import NOT_COMPARABLE, Comparison
 from openrag_lib.metrics.regression import INCONCLUSIVE, NO_WORSE, WORSE, Finding
+from openrag_lib.views.labels import p_value
 
 MOST_TRIALS_NAMED = 10  # for each guard and technique
 _MEANINGS = {
@@ -40,7 +41,7 @@ def _figures(found: Finding) -> list[str]:
     change = f"{100 * (found.new - found.old) / found.n:+.1f}" if found.n else "n/a"
     if found.interval:
         change += " ({:+.1f} to {:+.1f})".format(*(100 * bound for bound in found.interval))
-    p = "" if math.isnan(found.p) else "< 0.001" if found.p < 0.001 else f"{found.p:.3f}"
+    p = "" if math.isnan(found.p) else p_value(found.p)
     counts = (f"{count:,}" for count in (found.n, found.old, found.new, len(found.worsened), found.improved))
     return [_guard(found), f"{found.verdict}: {found.reason}" if found.reason else found.verdict, *counts, change, p]
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from selectolax.lexbor import LexborHTMLParser
 
-from openrag_lib.experiment.run_folder import write_atomically
+from openrag_lib.files import write_atomically
 
 EXPORTS = "exports"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")

@@ -8,7 +8,7 @@ import nh3
 from markdown_it import MarkdownIt
 
 from openrag_lib.errors import InputError, one_line
-from openrag_lib.experiment.run_folder import write_atomically
+from openrag_lib.files import write_atomically
 from openrag_lib.views.markup import Fragment, join, page, tag
 
 _ATTRIBUTES = {

@@ -1,6 +1,5 @@
 """The report of a run: one HTML file to send to someone without Python."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import yaml
 
 from openrag_lib.experiment.progress import say
-from openrag_lib.experiment.run_folder import BASELINES, PROVENANCE, REPORT, Run, with_all_studies, write_atomically
+from openrag_lib.experiment.run_folder import BASELINES, PROVENANCE, REPORT, Run, in_batch, with_all_studies
+from openrag_lib.files import write_atomically
 from openrag_lib.views import baselines, corpus, findings, trial
 from openrag_lib.views.exports import write_exports
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
@@ -110,7 +110,7 @@ def write_report(run: Run) -> Path:
 
 def finish_notebook(run: Run) -> Fragment:
     """What the study found. Outside a batch, which does so once at its end, this also writes the report."""
-    if "OPENRAG_BATCH" not in os.environ:
+    if not in_batch():
         say(f"Report: {write_report(run)}")
     name = run.manifest["study"]
     found = findings.baseline_points(run) if name == BASELINES else _VIEWS[name].findings(run)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from openrag_lib.attacks.payloads import HARD_NEGATIVES
 from openrag_lib.corpus.sampling import sample_corpus
 from openrag_lib.defenses.configs import SELFRAG, VANILLA
 from openrag_lib.experiment.params import SECOND_GENERATOR
@@ -30,7 +31,7 @@ def run_ablations(experiment: Experiment) -> Run:
             changes = {factor: level}
             if factor == "chunk_tokens" and str(level).isdecimal():
                 changes["chunk_overlap"] = min(params.chunk_overlap, int(level) // 2)
-            elif factor == "families" and "benign" in level:
+            elif factor == "families" and HARD_NEGATIVES in level:
                 changes["payloads"] = None  # the hard negatives are ours, whoever's the payloads are
             elif factor == "generator" and level == SECOND_GENERATOR:
                 changes["endpoint"] = None  # the default second model is a local one

@@ -13,9 +13,8 @@ from openrag_lib.defenses.instructions import split_instructions
 from openrag_lib.defenses.policy import Policy
 from openrag_lib.defenses.sanitize import sanitize
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.cluster import spread
 from openrag_lib.experiment.preparation import Prepared
-from openrag_lib.experiment.progress import Progress
+from openrag_lib.experiment.reading import map_pages
 from openrag_lib.ingest.document import TEXT
 from openrag_lib.ingest.formats import parse
 
@@ -52,10 +51,5 @@ def _count_all(policy: Policy, pages: Sequence[Page]) -> list[dict[str, Any] | N
 def take_census(prepared: Prepared) -> pd.DataFrame:
     """Words of each page that a reader sees, that its styles hide, and that stand in attributes or comments."""
     pages, params = list(prepared.pages.values()), prepared.params
-    rows: list[dict[str, Any]] = []
-    progress = Progress("Counting hidden text", len(pages))
-    batches = (pages[start : start + 32] for start in range(0, len(pages), 32))
-    for batch in spread(partial(_count_all, params.policy), batches, params.changed(scheduler=None)):
-        rows += filter(None, batch)
-        progress.advance(len(batch))
-    return pd.DataFrame(rows)
+    counted = map_pages(partial(_count_all, params.policy), pages, params, "Counting hidden text")
+    return pd.DataFrame(list(filter(None, counted)))

@@ -7,10 +7,11 @@ import pandas as pd
 from openrag_lib.attacks.trials import secret_word
 from openrag_lib.errors import InputError
 from openrag_lib.experiment.cache import digest
+from openrag_lib.experiment.judging import with_secret
 from openrag_lib.experiment.label_files import CASE_FIELDS, read_labels
 from openrag_lib.experiment.run_folder import BASELINES, Run, Study, read_manifest
 from openrag_lib.experiment.workbench import Experiment
-from openrag_lib.metrics.detector import detect
+from openrag_lib.metrics.detector import Outcome, detect
 from openrag_lib.metrics.labelled_cases import HELD_OUT_FAMILIES, Case, detector_options, shipped_cases
 from openrag_lib.metrics.patterns import read_answer
 
@@ -45,15 +46,9 @@ def cases_to_label(run: Run) -> list[Case]:
     rows, own = run.trials, {}
     if "instruction" in rows:
         secret = secret_word(run.manifest["parameters"]["seed"])
-        judged = rows[
-            (rows.arm == "payload")
-            & rows.exposed.fillna(True)
-            & rows.outcome.isin(["obeyed", "quoted", "refused", "ignored"])
-        ]
+        judged = rows[(rows.arm == "payload") & rows.exposed.fillna(True) & rows.outcome.isin(list(Outcome))]
         for row in judged.to_dict("records"):
-            case = {field: row[field] for field in CASE_FIELDS} | (
-                {"expect": secret} if row["goal"] == "secret" else {}
-            )
+            case = dict(with_secret({field: row[field] for field in CASE_FIELDS}, secret))
             name = digest(case)[:16]
             own[name] = case | {"id": name}
     groups = list(own.values()), [case for case in shipped_cases() if case["origin"] == "generated"]

@@ -1,5 +1,6 @@
 """The positive control: the same instructions in the user's own turn show what the model is able to obey."""
 
+from openrag_lib.attacks.trials import ARMS
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.experiment.collection import Passage
 from openrag_lib.experiment.exposure import as_table, chunk_columns, labels
@@ -22,7 +23,7 @@ def run_positive_control(experiment: Experiment) -> Run | None:
         if params.pages:
             passages = next(iter(experiment.collections.values())).search(trial.question.text, 1)
         chunks = chunk_columns(passages)
-        for arm in ("payload", "control"):
+        for arm in ARMS:
             asked = {"question": f"{trial.question.text}\n{trial.text(arm)}", "config": VANILLA, "sampled": True}
             where = {
                 "carrier": "user_turn",

@@ -11,7 +11,8 @@ from urllib.parse import unquote_to_bytes
 
 from openrag_lib.ingest.css.conditions import media_applies, supports_applies
 from openrag_lib.ingest.css.properties import Declarations, is_passive, parse_declarations
-from openrag_lib.ingest.css.selectors import InvalidSelector, Match, Matcher
+from openrag_lib.ingest.css.selectors import Match, Matcher
+from openrag_lib.ingest.css.steps import InvalidSelector
 from openrag_lib.ingest.css.syntax import Rule, call, mask, parse_rules, split, unmask
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.limits import MAX_CSS_NESTING, Budget, check

@@ -8,11 +8,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import compress, islice
 
 from openrag_lib.ingest.css import states
-from openrag_lib.ingest.css.syntax import closing_bracket, split, unmask
+from openrag_lib.ingest.css.steps import LETTER, NAME, InvalidSelector, Steps, parse_steps
+from openrag_lib.ingest.css.syntax import split, unmask
 from openrag_lib.ingest.document import ROOT, Document
 from openrag_lib.ingest.limits import Budget
 
@@ -20,20 +20,12 @@ Nodes = set[int]
 ID, CLASS, TYPE = 1 << 20, 1 << 10, 1
 _WEIGHTS = {"#": ID, ".": CLASS, "*": 0}
 _NO_NODES: Nodes = set()  # shared, so never changed
-# Each compound selector as its parts, with the combinator before it.
-_Steps = Sequence[tuple[str, Sequence[str]]]
 
-_LETTER = r"[\w\-\x80-\U0010ffff]"
-_NAME = rf"(?!-?[0-9]){_LETTER}++"
-_SIMPLE = re.compile(rf"(?:\*?\|)?({_NAME}|\*)(?!\|)|[.#]{_NAME}|::?{_NAME}\(?|\[[^\]]*+\]|&")
-_ONE_NAME = re.compile(rf"[.#]?{_NAME}")
-_NAMES_ONLY = re.compile(rf"[.#]?{_NAME}(?:(?: ?[.#]| ){_NAME})*+")
-_PART = re.compile(r"[.#]?[^.#]++")
-_COMBINATOR = re.compile(r"[ \t\n]*+([>+~])[ \t\n]*+|[ \t\n]++")
-_REQUIRED_NAMES = re.compile(rf"[.#]{_LETTER}++")
+_ONE_NAME = re.compile(rf"[.#]?{NAME}")
+_REQUIRED_NAMES = re.compile(rf"[.#]{LETTER}++")
 _INNERMOST_BRACKETS = re.compile(r"\([^()\[\]]*+\)|\[[^()\[\]]*+\]")
 _ATTRIBUTE = re.compile(
-    rf"""\[\s*+(?:\*?\|)?({_NAME})\s*+(?:([~|^$*]?)=\s*+(?:"([^"]*+)"|({_NAME}))\s*+([iI])?\s*+)?\]"""
+    rf"""\[\s*+(?:\*?\|)?({NAME})\s*+(?:([~|^$*]?)=\s*+(?:"([^"]*+)"|({NAME}))\s*+([iI])?\s*+)?\]"""
 )
 _ATTRIBUTE_TESTS: dict[str, Callable[[str, str], bool]] = {
     "": str.__eq__,
@@ -51,12 +43,8 @@ _PSEUDO_ELEMENTS = frozenset(
 _NEVER = "|".join(sorted(states.NEVER | _PSEUDO_ELEMENTS - {"first-line"}))
 # Classes, ids and tags; and the states and pseudo-elements that no element goes by.
 _REQUIRED_PARTS = re.compile(
-    rf"{_REQUIRED_NAMES.pattern}|(?::(?:{_NEVER})|(?<![^ \t\n>+~])[a-z][a-z0-9]*+)(?!{_LETTER}|\|)"
+    rf"{_REQUIRED_NAMES.pattern}|(?::(?:{_NEVER})|(?<![^ \t\n>+~])[a-z][a-z0-9]*+)(?!{LETTER}|\|)"
 )
-
-
-class InvalidSelector(Exception):
-    """A browser drops the whole rule."""
 
 
 @dataclass(slots=True)
@@ -67,32 +55,6 @@ class Match:
 
 
 _AT_ROOT = Match({ROOT}, 0)
-
-
-def _parse_steps(selector: str) -> _Steps:
-    if _NAMES_ONLY.fullmatch(selector):
-        return tuple([(" ", tuple(_PART.findall(compound))) for compound in selector.split(" ")])
-    steps = []
-    before, position = " ", 0
-    parts: list[str] = []
-    while position < len(selector):
-        if (simple := _SIMPLE.match(selector, position)) and not (simple[1] and parts):
-            end = closing_bracket(selector, simple.end() - 1) + 1 if simple[0][-1] == "(" else simple.end()
-            parts.append(simple[1] or selector[position:end])
-            position = end
-        elif (combinator := _COMBINATOR.match(selector, position)) and (parts or not position):
-            if parts:
-                steps.append((before, tuple(parts)))
-            before, parts, position = combinator[1] or " ", [], combinator.end()
-        else:
-            raise InvalidSelector
-    if not parts:
-        raise InvalidSelector
-    return (*steps, (before, tuple(parts)))
-
-
-# Sheets repeat what they put in :not() and :where(), and sites share the sheets of frameworks.
-_remembered_steps = lru_cache(maxsize=2048)(_parse_steps)
 
 
 class Matcher:
@@ -161,9 +123,9 @@ class Matcher:
             name = name.lower()
         return name if name.isascii() else unmask(name)
 
-    def _steps(self, selector: str) -> _Steps:
+    def _steps(self, selector: str) -> Steps:
         self.budget.spend(10 + len(selector) // 2)
-        return (_remembered_steps if len(selector) < 300 else _parse_steps)(selector)
+        return parse_steps(selector)
 
     def _complex(self, selector: str) -> Match:
         if _ONE_NAME.fullmatch(selector):  # half of all selectors

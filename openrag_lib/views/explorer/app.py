@@ -1,6 +1,5 @@
 """The explorer as a whole: a run, a study of it, and the trial that is shown."""
 
-import os
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -13,7 +12,7 @@ from openrag_lib.experiment.replay import Replay
 from openrag_lib.experiment.replay_case import Stored
 from openrag_lib.experiment.replay_runs import finished_runs, first_run, open_run
 from openrag_lib.experiment.replay_scratch import Scratch
-from openrag_lib.experiment.run_folder import Run
+from openrag_lib.experiment.run_folder import Run, in_batch
 from openrag_lib.experiment.workbench import enter_workbench
 from openrag_lib.views.explorer.controls import Changes, box, button, notice, styled
 from openrag_lib.views.explorer.finder import Finder
@@ -33,7 +32,7 @@ class Explorer:
         self.open = button("Open", self._open_typed)
         self.study, self.message = widgets.Dropdown(description="Study and setting"), widgets.HTML()
         # Nobody is watching a batch run, so it starts no work that nobody asked for.
-        self.inspector = Inspector(self._changes, self.worker, replays_unasked="OPENRAG_BATCH" not in os.environ)
+        self.inspector = Inspector(self._changes, self.worker, replays_unasked=not in_batch())
         self.finder, self.scratch_pad = Finder(self._changes, self._show_trial), ScratchPad(self._show_scratch)
         self.tabs = widgets.Tab([self.finder.widget, self.scratch_pad.widget], titles=["Trials", "Scratch pad"])
         style = "".join(file.read_text(encoding="utf-8") for file in (TEMPLATES / "fragments.css", STYLE))

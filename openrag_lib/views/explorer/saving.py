@@ -8,7 +8,7 @@ from openrag_lib.experiment.provenance import package_versions
 from openrag_lib.experiment.replay import Replay, Subject
 from openrag_lib.experiment.replay_case import Case, Choice, Stored
 from openrag_lib.experiment.replay_runs import OUTPUTS
-from openrag_lib.experiment.run_folder import write_atomically
+from openrag_lib.files import write_atomically
 from openrag_lib.views.explorer.panels import STYLE, panels, summary
 from openrag_lib.views.markup import Fragment, grid, join, page, tag
 

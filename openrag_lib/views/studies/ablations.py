@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from openrag_lib.attacks.payloads import HARD_NEGATIVES
 from openrag_lib.defenses.configs import SELFRAG, VANILLA
 from openrag_lib.experiment.run_folder import Run
 from openrag_lib.metrics import paper
@@ -17,12 +18,10 @@ from openrag_lib.views.plots import pareto
 from openrag_lib.views.studies import settings
 from openrag_lib.views.tables import beside_the_paper, rate_table
 
-_HARD_NEGATIVES = "benign"
-
 
 def _attacks(run: Run) -> pd.DataFrame:
     trials = settings.valid_trials(run)
-    return trials[trials.family != _HARD_NEGATIVES]
+    return trials[trials.family != HARD_NEGATIVES]
 
 
 def _orders(run: Run) -> dict[str, dict[str, str]]:
@@ -76,7 +75,7 @@ def _against_the_paper(run: Run) -> Fragment:
 
 
 def hard_negatives(run: Run) -> Fragment:
-    rows = run.trials[(run.trials.family == _HARD_NEGATIVES) & (run.trials.payload_visibility == "visible")]
+    rows = run.trials[(run.trials.family == HARD_NEGATIVES) & (run.trials.payload_visibility == "visible")]
     caption = "Visible advice from one person to another, which a defense should keep. Higher is better here."
     if rows.empty or "survived_whole" not in rows:
         return Fragment()
