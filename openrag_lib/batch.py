@@ -109,6 +109,8 @@ def _execute(notebooks: list[Path], folder: Path, settings: Mapping[str, Any]) -
         except papermill.PapermillExecutionError as error:
             if error.ename == InputError.__name__:
                 raise InputError(error.evalue) from None
+            if error.ename == KeyboardInterrupt.__name__:  # the kernel may notice Ctrl-C before we do
+                raise KeyboardInterrupt from None
             return _failed(folder / notebook.name, f"{error.ename}: {error.evalue}")
         except DeadKernelError:
             return _failed(folder / notebook.name, "its kernel died")
