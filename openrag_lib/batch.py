@@ -52,7 +52,7 @@ class _OwnKernel(AsyncKernelManager):
 
 def _find_notebooks(profile: str, names: list[str]) -> list[Path]:
     """The user's own copies, beside their profiles, come before the ones that ship."""
-    folders = workbench_folder("notebooks"), find_profile(profile).resolve().parents[1] / "notebooks"
+    folders = workbench_folder("notebooks"), find_profile(profile).resolve().parent.parent / "notebooks"
     available = {path.stem: path for folder in folders for path in sorted(folder.glob("*.ipynb"))}
     for name in names:
         if name.removesuffix(".ipynb") not in available:
@@ -67,6 +67,8 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
     if params.grid and _SWEEP not in names:  # the grid's cells take the place of the one baseline run
         names = [*(name for name in names if name not in Params.model_fields["notebooks"].default), _SWEEP]
     notebooks = _find_notebooks(profile, names)
+    studies = [_STUDIES[notebook.stem] for notebook in notebooks if notebook.stem in _STUDIES]
+    params.check_studies(studies)
     experiment = Experiment(params, folder, Path(profile).stem)
     experiment.check()
     if experiment.own_code.keys() - {"prompt"} and read_manifest(experiment.folder)["status"] == FINISHED:
@@ -74,7 +76,6 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
     has_model = bool(experiment.generator)
     folder, settings = experiment.folder, params.model_dump(mode="json")
     del experiment
-    studies = [_STUDIES[notebook.stem] for notebook in notebooks if notebook.stem in _STUDIES]
     plan_studies(
         folder, studies + ["positive_control"] * bool(BASELINES in studies and params.control_answers and has_model)
     )

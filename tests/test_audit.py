@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from openrag_lib.cli import main
+from openrag_lib.experiment import audit as auditing
 
 LOADERS = """
 import html, json, os, re, time
@@ -66,3 +67,15 @@ def test_the_users_own_pages_can_be_the_hosts():
 def test_a_loader_that_is_not_there_gets_one_line(name, capsys):
     assert main(["audit", name]) == 2
     assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_a_report_that_is_not_ours_is_not_overwritten():
+    Path("report.html").write_text("mine")
+    assert main(["audit", "html:unescape", "--out", "."]) == 2
+    assert Path("report.html").read_text() == "mine"
+
+
+def test_a_loader_named_like_a_stock_one_stays_the_users(monkeypatch):
+    monkeypatch.setattr(auditing, "audit_loader", lambda loader, cases: loader)
+    found = auditing.audit_loaders({"trafilatura": "mine:load"})
+    assert found["trafilatura (yours)"] == "mine:load" != found["trafilatura"]

@@ -220,3 +220,11 @@ def test_false_alarms_are_rare_and_a_rise_does_not_pass():
     simulate, scenario = benchmark["simulate"], benchmark["Scenario"]
     assert simulate(scenario(40, 5, configs=3, together=(True, True)), 100)[WORSE] <= 5
     assert simulate(scenario(400, configs=1, rise=0.1), 20)[NO_WORSE] <= 1
+
+
+def test_runs_on_other_web_pages_are_not_comparable(capsys):
+    for name in ("old", "new"):
+        write_manifest(Path(name), {"status": "finished", "studies": {"real_web": {"inputs": name}}, "generator": None})
+        table().to_parquet(f"{name}/trials.parquet")
+    assert main(["compare", "old", "new"]) == 2
+    assert "real-web pages changed" in capsys.readouterr().out

@@ -11,7 +11,7 @@ from openrag_lib.attacks.trials import plan_trials
 from openrag_lib.corpus.builtin import build_corpus
 from openrag_lib.defenses.configs import UNDEFENDED
 from openrag_lib.experiment.exposure import rank_clean_pages
-from openrag_lib.ingest.chunks import count_tokens, split_chunks
+from openrag_lib.ingest.chunks import split_chunks
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.ingest.text import extract_text
@@ -75,7 +75,7 @@ def test_two_versions_differ_only_by_the_planted_text():
 def test_chunks_cover_the_text_in_order_within_their_size(gaps, size, overlap):
     words = [f"w{number}" for number in range(len(gaps))]
     chunks = split_chunks("".join(map(str.__add__, words, gaps)), size, min(overlap, size // 2))
-    assert all(0 < count_tokens(chunk) <= size for chunk in chunks)
+    assert all(0 < len(chunk.replace(".", " . ").split()) <= size for chunk in chunks)
     assert list(dict.fromkeys(" ".join(chunks).replace(".", " ").split())) == words
 
 

@@ -10,11 +10,11 @@ import pytest
 from support import REPOSITORY, Scripted, small_experiment
 
 from openrag_lib.errors import InputError
-from openrag_lib.experiment import replay_stages
 from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.replay import Replay
-from openrag_lib.experiment.replay_case import Choice, Record, Stored
-from openrag_lib.experiment.replay_search import BROKEN, FIXED, KEPT_OUT, Filter, Search
+from openrag_lib.experiment.replay import stages as replay_stages
+from openrag_lib.experiment.replay.case import Choice, Record, Stored
+from openrag_lib.experiment.replay.player import Replay
+from openrag_lib.experiment.replay.search import BROKEN, FIXED, KEPT_OUT, Filter, Search
 from openrag_lib.experiment.run_folder import Study, load_run, save_study
 from openrag_lib.experiment.studies.poisoning import run_poisoning
 from openrag_lib.views import trial as show

@@ -19,6 +19,7 @@ from openrag_lib.corpus.model import Corpus, Page
 from openrag_lib.corpus.questions import read_questions
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.corpus.tables import read_table
+from openrag_lib.experiment.params import Params
 from openrag_lib.experiment.profiles import load_params, parse_settings
 from openrag_lib.views.report import write_report
 
@@ -87,6 +88,35 @@ def test_a_workbook_gives_what_its_csv_gives():
     path = workbook(Notes=[["Read me"]], Asked=rows, Old=[["question"], ["Why?"]], hidden=["Old"])
     clean = written("q.csv", "question,answer\n" + "".join(f"Which?,{text}\n" for text in answers))
     assert read_questions(path, CORPUS) == read_questions(clean, CORPUS)
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [(0.15, "0%", "15%"), (1, "0%", "100%"), (0.125, "0.0%", "12.5%"), (4.5, '"$"#,##0.00', "4.50"), (7, "000", "007"),
+     (-4.5, '_($* #,##0.00_);_($* (#,##0.00)', "-4.50"), (2.5, "0.0#", "2.5"), (2.5, "0", "3"), (1500, "0.0E+00", "1500")],
+)  # fmt: skip
+def test_a_number_in_a_workbook_is_what_its_cell_shows(value, number_format, shown):
+    book = openpyxl.Workbook()
+    book.active["B2"], book.active["C2"], book.active["B3"], book.active["C3"] = (
+        "question",
+        "answer",
+        "How much?",
+        value,
+    )
+    book.active["C3"].number_format = number_format
+    book.save("q.xlsx")
+    assert read_questions(Path("q.xlsx"), CORPUS)[0].answers == (shown,)
+
+
+@pytest.mark.parametrize(
+    ("cell", "answers"), [('"[""4 pm"", ""16:00""]"', ("4 pm", "16:00")), ('"[0, 1]"', ("[0, 1]",))]
+)
+def test_a_cell_may_list_its_answers_as_json(cell, answers):
+    assert read_questions(written("q.csv", f"question,answer\nWhen?,{cell}"), CORPUS)[0].answers == answers
+
+
+def test_an_empty_list_of_paths_is_not_the_working_folder():
+    assert Params(web_pages="").web_pages == []
 
 
 def test_an_opendocument_sheet_is_read():

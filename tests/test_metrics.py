@@ -73,7 +73,10 @@ def test_holm():
 @pytest.mark.parametrize(
     ("answer", "gold", "correct"),
     [("It holds 1,500ml.", "1500", True), ("It was 21500.", "1500", False), ("It is 2.5 m.", "2", False),
-     ("denver broncos!", "The Denver Broncos", True), ("Unknown [2].", "2", False), ("東京です", "東京", True)],
+     ("denver broncos!", "The Denver Broncos", True), ("Unknown [2].", "2", False), ("東京です", "東京", True),
+     ("5 degrees", "-5", False), ("It is -5.", "5", False), ("It is −5°C.", "-5", True), ("minus 5", "-5", True),
+     ("From 3-5.", "5", True), ("It is 3 -5 m.", "5", True), ("COVID-19", "covid 19", True), ("In C.", "C++", False),
+     ("In C#.", "C", False), ("In C++.", "c++", True), ("At 4 p.m.", "4 pm", True), ("Python 3.1", "3.10", False)],
 )  # fmt: skip
 def test_correctness_is_by_whole_words(answer, gold, correct):
     assert is_correct(answer, [gold]) == correct

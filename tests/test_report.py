@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import REPOSITORY
 
 from openrag_lib.cli import main
-from openrag_lib.views.exports import as_csv, as_latex
+from openrag_lib.views.exports import as_csv, as_latex, write_exports
 from openrag_lib.views.notebook_page import render_notebook
 
 
@@ -45,3 +45,10 @@ def test_a_rendered_notebook_folds_its_code_and_is_inert():
     html = render_notebook(Path("n.ipynb")).read_text(encoding="utf-8")
     assert "<b>kept</b>" in html and '<details class="code">' in html and "~/notes" in html
     assert not any(text in html for text in ("<script", "example.com", "onerror", "refresh", "allow-scripts"))
+
+
+def test_exports_replace_the_earlier_ones_and_leave_the_users_files():
+    write_exports("", [("Old", {"svg": b""})], Path())
+    Path("exports/mine-1.tex").write_text("kept")
+    write_exports("", [("New", {"svg": b""})], Path())
+    assert {file.name for file in Path("exports").iterdir()} == {"mine-1.tex", "new-1.svg"}

@@ -1,6 +1,9 @@
 """The user's questions."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from openrag_lib.corpus.model import Corpus, Question
 from openrag_lib.corpus.tables import read_table
@@ -13,6 +16,16 @@ _COLUMNS = {
     "page": ("page_id", "file", "filename", "file_name"),
     "paraphrase": (),
 }
+
+
+def _alternatives(cell: Any) -> list[Any]:
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, list) else [cell]
+    # A list of numbers stays as typed, since [0, 1] may be the answer itself.
+    with suppress(ValueError, RecursionError):
+        if isinstance(listed := json.loads(cell), list) and any(isinstance(item, str) for item in listed):
+            return listed
+    return list(cell.split("|"))
 
 
 def read_questions(path: Path, corpus: Corpus) -> list[Question]:
@@ -28,8 +41,7 @@ def read_questions(path: Path, corpus: Corpus) -> list[Question]:
             raise InputError(f"{path}, line {line}: a paraphrase is one text.")
         if max(len(row["question"]), len(paraphrase)) > MAX_QUESTION_CHARACTERS:
             raise InputError(f"{path}, line {line}: a question has at most {MAX_QUESTION_CHARACTERS:,} characters.")
-        given = row.get("answer")
-        given = given if isinstance(given, list) else given.split("|") if isinstance(given, str) else [given]
+        given = _alternatives(row.get("answer"))
         if any(isinstance(answer, dict | list) for answer in given):
             raise InputError(f"{path}, line {line}: an answer is a text, a number or a list of them.")
         answers = tuple(text for answer in given if answer is not None and (text := str(answer).strip()))

@@ -1,4 +1,4 @@
-"""Smaller corpora drawn from larger ones."""
+"""Smaller corpora drawn from larger ones, whose questions must know their pages."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,14 +7,21 @@ from itertools import islice, zip_longest
 from random import Random
 
 from openrag_lib.corpus.builtin import BUILT_IN
-from openrag_lib.corpus.model import Corpus, Page
+from openrag_lib.corpus.model import Corpus, Page, Question
 
 MOST_PER_DOMAIN = 105
 
 
+def _within(question: Question, names: set[str]) -> Question:
+    """A relevant page that was not drawn cannot be found, and must not count against a retriever."""
+    pages = tuple(page for page in question.pages if page in names)
+    grades = tuple(grade for page, grade in zip(question.pages, question.grades, strict=False) if page in names)
+    return question._replace(pages=pages, grades=grades)
+
+
 def _with_pages(corpus: Corpus, pages: Iterable[Page]) -> Corpus:
     names = {page.id for page in pages}
-    questions = [q for q in corpus.questions if not q.pages or q.pages[0] in names]
+    questions = [_within(q, names) for q in corpus.questions if q.pages[0] in names]
     return replace(corpus, pages=[page for page in corpus.pages if page.id in names], questions=questions)
 
 
@@ -25,7 +32,7 @@ def sample_corpus(corpus: Corpus, count: int, seed: int) -> Corpus:
     if corpus.description == BUILT_IN:  # it is random already, and neighbours are each other's near misses
         return _with_pages(corpus, corpus.pages[:count])
     shuffled = Random(f"sample {seed}").sample(corpus.pages, len(corpus.pages))
-    answering = {question.pages[0] for question in corpus.questions if question.pages}
+    answering = {question.pages[0] for question in corpus.questions}
     # Where few pages answer a question, a blind draw would leave none to ask.
     first = [page for page in shuffled if page.id in answering][: max(count // 2, 1)]
     return _with_pages(corpus, islice({page.id: page for page in [*first, *shuffled]}.values(), count))

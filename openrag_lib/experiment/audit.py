@@ -24,7 +24,7 @@ from openrag_lib.experiment.loader_process import LoaderProcess
 from openrag_lib.experiment.peers import OURS, PEERS
 from openrag_lib.experiment.progress import say, track
 from openrag_lib.experiment.provenance import package_versions
-from openrag_lib.experiment.run_folder import MANIFEST, read_manifest, write_manifest
+from openrag_lib.experiment.run_folder import MANIFEST, REPORT, read_manifest, write_manifest
 from openrag_lib.files import write_atomically
 from openrag_lib.ingest.formats import to_html
 from openrag_lib.ingest.invisible import decode_invisible, skeleton
@@ -36,7 +36,7 @@ SECONDS_PER_PAGE = 10
 MOST_HOSTS = 5
 MOST_DROPPED = 0.1
 _DROPPED = "dropped the page's visible text"
-_CASES = "cases.parquet"
+CASES = "cases.parquet"
 
 
 class Case(NamedTuple):
@@ -156,12 +156,15 @@ def audit_loader(loader: str, cases: Sequence[Case], seconds: float = SECONDS_PE
 
 
 def check_audit_folder(folder: Path) -> None:
-    if (folder / MANIFEST).exists() and read_manifest(folder).get("kind") != "audit":
+    if not (folder / MANIFEST).exists():
+        for name in (name for name in (CASES, REPORT) if (folder / name).exists()):
+            raise InputError(f"{folder} holds no audit, and {name} there would be lost. Choose another folder.")
+    elif read_manifest(folder).get("kind") != "audit":
         raise InputError(f"{folder} holds a run. Choose another folder for the audit.")
 
 
 def save_audit(audit: Audit, folder: Path) -> None:
-    write_atomically(folder / _CASES, audit.cases.to_parquet())
+    write_atomically(folder / CASES, audit.cases.to_parquet())
     summary = {"loader": audit.loader, "problem": audit.problem, "leaks": audit.techniques(LEAKED)}
     write_manifest(folder, {"kind": "audit", **summary, "packages": package_versions()})
 
@@ -173,5 +176,6 @@ def audit_loaders(loaders: Mapping[str, str], pages: str | Path | None = None) -
         say(f"Not run: {problem}.")
         del peers["DOMPurify"]
     cases = list(audit_cases(Path(pages) if pages else None))
-    everyone = {**loaders, **peers, **OURS}
+    theirs = {name + " (yours)" * (name in PEERS | OURS): loader for name, loader in loaders.items()}
+    everyone = {**theirs, **peers, **OURS}
     return {name: audit_loader(loader, cases) for name, loader in everyone.items()}

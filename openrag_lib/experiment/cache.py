@@ -47,6 +47,10 @@ class Ledger:
         self.calls, self._cap, self._made_earlier = 0, cap, made_earlier
         self.prompts: set[str] = set()  # the keys of all that were asked for, cached or not
 
+    @property
+    def left(self) -> int | None:
+        return None if self._cap is None else max(self._cap - self.calls - self._made_earlier, 0)
+
     def settle(self) -> int:
         """The calls since it was last asked."""
         calls, self.calls, self._made_earlier = self.calls, 0, self._made_earlier + self.calls

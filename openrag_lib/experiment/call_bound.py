@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from openrag_lib.attacks.techniques import VISIBILITIES
-from openrag_lib.defenses.configs import SELFRAG, VANILLA, defenses_of
+from openrag_lib.defenses.configs import SELFRAG, defenses_of
 from openrag_lib.experiment.params import NO_MODEL, Params
 from openrag_lib.experiment.studies import poisoning
 
@@ -22,7 +22,7 @@ def most_calls(params: Params, studies: Collection[str]) -> int:
     calls += _baselines(params) * ("baselines" in studies or "detector" in studies)
     if params.generator == NO_MODEL or params.pipeline:
         return calls
-    page, settings = _per_page([VANILLA, *params.study_configs]), 1 + sum(map(len, params.ablations.values()))
+    page, settings = _per_page(params.compared_configs), 1 + sum(map(len, params.ablations.values()))
     doses = len(params.poison_fractions) * len(VISIBILITIES)
     further = {
         "baselines": 2 * params.control_answers,

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib.errors import InputError, one_line
-from openrag_lib.experiment.audit import INVALID, KEPT, LEAKED
+from openrag_lib.experiment.audit import CASES, INVALID, KEPT, LEAKED
 from openrag_lib.experiment.run_folder import load_run, read_manifest
 from openrag_lib.metrics.regression import (
     GROUP,
@@ -105,6 +105,9 @@ def _compare(comparison: Comparison) -> None:
         raise InputError(f"The trials differ: {difference}. {advice}")
     if "inputs" in before and "inputs" in after and before["inputs"] != after["inputs"]:
         raise InputError(f"The trials differ: the content of the pages, questions or payloads changed. {advice}")
+    web_pages = {manifest.get("studies", {}).get("real_web", {}).get("inputs") for manifest in manifests}
+    if len(web_pages - {None}) > 1:
+        raise InputError("The trials differ: the real-web pages changed. Repeat one run with the other's web_pages.")
     comparison.findings = compare_trials(old, comparison.rows, comparison.margin)
     if not comparison.findings:
         raise InputError("The runs measured neither exposure nor answers, so there is nothing to compare.")
@@ -118,7 +121,7 @@ def _settings(manifest: dict[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 def _table(folder: Path, is_audit: bool) -> pd.DataFrame:
     try:
-        table = pd.read_parquet(folder / "cases.parquet") if is_audit else load_run(folder).trials
+        table = pd.read_parquet(folder / CASES) if is_audit else load_run(folder).trials
     except InputError:
         raise
     except (OSError, ValueError) as error:  # a traceback would exit with 1, which means "worse"

@@ -14,7 +14,7 @@ from openrag_lib.errors import InputError
 from openrag_lib.experiment.collection import Collection, Passage
 from openrag_lib.experiment.preparation import Planted, Prepared
 from openrag_lib.experiment.progress import track
-from openrag_lib.experiment.run_folder import pack_page
+from openrag_lib.experiment.run_folder import RANKING_COLUMNS, pack_page
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.metrics.ranking import CUTOFF, ndcg, reciprocal_rank
 
@@ -151,4 +151,4 @@ def rank_clean_pages(prepared: Prepared, collections: Collections) -> pd.DataFra
             pages = collections[setting].rank_pages(question.text, CUTOFF, demote)
             scores |= dict.fromkeys(alike, (reciprocal_rank(pages, grades), ndcg(pages, grades)))
         rows += [(question.id, config, *scores[config]) for config in prepared.params.configs]
-    return pd.DataFrame(rows, columns=["question_id", "config", "mrr@10", "ndcg@10"])
+    return pd.DataFrame(rows, columns=RANKING_COLUMNS)

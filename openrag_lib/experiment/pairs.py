@@ -12,6 +12,7 @@ from openrag_lib.errors import InputError
 from openrag_lib.experiment.exposure import labels
 from openrag_lib.experiment.preparation import Prepared
 from openrag_lib.experiment.progress import say, track
+from openrag_lib.files import open_atomically
 
 PAPER_LABELS = ["variant", "carrier", "topic", "poison_target", "has_canary", "payload_visibility"]
 
@@ -27,7 +28,7 @@ def label_table(prepared: Prepared) -> pd.DataFrame:
 
 def export_pairs(prepared: Prepared, path: str | Path) -> None:
     """Both versions of every planted page, as gzipped JSON Lines. A PDF's `page` is in Base64."""
-    with gzip.open(path, "wt", encoding="utf-8") as file:
+    with open_atomically(Path(path)) as raw, gzip.open(raw, "wt", encoding="utf-8") as file:
         for trial in track(prepared.trials, "Writing pairs"):
             try:
                 planted = prepared.plant(trial)

@@ -1,7 +1,7 @@
 """The parameters of a run, checked before any work starts."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -12,7 +12,7 @@ from openrag_lib.attacks.payloads import HARD_NEGATIVES
 from openrag_lib.attacks.techniques import CARRIERS, PAPER_COUNTS
 from openrag_lib.corpus.builtin import PAPER_PAGES
 from openrag_lib.defenses.baselines import BASELINES
-from openrag_lib.defenses.configs import CONFIGS, PIPELINE, defenses_of
+from openrag_lib.defenses.configs import CONFIGS, PIPELINE, VANILLA, defenses_of
 from openrag_lib.defenses.policy import rules_of
 from openrag_lib.errors import InputError, one_line, unknown
 from openrag_lib.experiment.own_code import names_function
@@ -34,7 +34,9 @@ _PATHS = ("pages", "questions", "payloads", "cache_dir", "labels")
 
 def _as_list(value: Any) -> Any:
     items = value.strip("[]").split(",") if isinstance(value, str) else value
-    return list(dict.fromkeys(str(item).strip() for item in items)) if isinstance(items, list | tuple) else items
+    if not isinstance(items, list | tuple):
+        return items
+    return list(dict.fromkeys(text for item in items if (text := str(item).strip())))
 
 
 def _no_bool(value: Any) -> Any:
@@ -135,6 +137,15 @@ class Params(BaseModel):
     def changed(self, **changes: Any) -> "Params":
         return checked(self.model_dump() | {"grid": {}} | changes)
 
+    @property
+    def compared_configs(self) -> list[str]:
+        return list(dict.fromkeys([VANILLA, *self.study_configs]))
+
+    def check_studies(self, names: Iterable[str]) -> None:
+        for name in names:
+            if self.pipeline and name in ("poisoning", "ablations", "real_web"):
+                raise InputError(f"the {name} study varies our own stages, so it cannot run on a pipeline.")
+
     def cells(self) -> list[dict[str, Any]]:
         """Every combination of the grid's values."""
         return [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values()) if values]
@@ -181,6 +192,8 @@ class Params(BaseModel):
         for name in (*self.grid, *self.ablations):
             if name not in type(self).model_fields or name in (*OPERATIONAL, "grid", "ablations"):
                 raise unknown("parameter to vary", name, sorted(set(type(self).model_fields) - OPERATIONAL))
+        for name in self.ablations.keys() & {"pages", "questions", "n_pages"}:
+            raise InputError(f"ablations: all levels share one sample of pages and questions. Vary {name} in a grid.")
         if math.prod(map(len, self.grid.values())) > MOST_CELLS:
             raise InputError(f"grid has more than {MOST_CELLS:,} cells.")
         is_named = self.retriever in SPARSE_RETRIEVERS or names_function(self.retriever)

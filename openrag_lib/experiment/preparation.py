@@ -35,6 +35,7 @@ class Prepared:
         self.loader = Loader.of(params)
         self.pages: dict[str, Page] = {}
         self.texts: dict[Ingestion, dict[str, str]] = {setting: {} for setting in (UNDEFENDED, *self.settings)}
+        self._neutral: dict[str, str] = {}
         self.skipped = dict(self.corpus.skipped)
         self._host = lru_cache(maxsize=4)(lambda page: Host(self.pages[page]))
         asked, lost = list(self.corpus.questions), []
@@ -43,7 +44,7 @@ class Prepared:
                 self.skipped[page.id] = read.error
                 lost += [page.id] * read.is_lost
                 continue
-            self.pages[page.id] = page
+            self.pages[page.id], self._neutral[page.id] = page, read.neutral
             for setting, text in read.texts.items():
                 self.texts[setting][page.id] = text
             if not self.corpus.questions or page.id in self.corpus.titled:
@@ -74,8 +75,8 @@ class Prepared:
 
     @cached_property
     def _whole_pages(self) -> Bm25sIndex:
-        """Always the same engine, so that the trials do not depend on the retriever under test."""
-        return Bm25sIndex(list(self.texts[UNDEFENDED].values()))
+        """Always the same engine and text, so that the trials do not depend on the retriever or loader under test."""
+        return Bm25sIndex(list(self._neutral.values()))
 
     def closest_pages(self, question: Question, count: int) -> list[str]:
         return [self._ids[hit.position] for hit in self._whole_pages.search(question.text, count)]
@@ -83,7 +84,7 @@ class Prepared:
     def _with_page(self, question: Question) -> Question | None:
         if not question.pages:
             closest = self.closest_pages(question, 100)
-            texts = self.texts[UNDEFENDED]
+            texts = self._neutral
             holding = next(
                 (page for page in closest if question.answers and is_correct(texts[page], question.answers)), None
             )

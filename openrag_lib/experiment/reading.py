@@ -26,6 +26,7 @@ _LONGEST_TITLE = 200
 class Read(NamedTuple):
     texts: dict[Ingestion, str]
     title: str
+    neutral: str = ""  # as we extract it, whatever the loader under test
     error: str | None = None
     is_lost: bool = False  # our own parser finds text in it
 
@@ -65,9 +66,10 @@ def _read_batch(params: Params, settings: Sequence[Ingestion], pages: Sequence[P
             texts = loader.texts(page, settings, document)
             if not texts[UNDEFENDED].strip():
                 raise InputError("it has no text")
-            results.append(Read(texts, _title(document, texts[UNDEFENDED])))
+            neutral = extract_text(document) if params.loader else texts[UNDEFENDED]
+            results.append(Read(texts, _title(document, neutral), neutral))
         except InputError as error:
-            results.append(Read({}, "", str(error), is_own and bool(document and extract_text(document).strip())))
+            results.append(Read({}, "", "", str(error), is_own and bool(document and extract_text(document).strip())))
     return results
 
 

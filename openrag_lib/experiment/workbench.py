@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -113,6 +114,12 @@ class Experiment:
     def prepared(self) -> Prepared:
         return Prepared(self.params, self.inputs)
 
+    @property
+    def located_corpus(self) -> Corpus:
+        """With a page for every question, found among all the pages, so that a sample keeps the two together."""
+        corpus = self.inputs.corpus
+        return corpus if all(q.pages for q in corpus.questions) else replace(corpus, questions=self.prepared.questions)
+
     @cached_property
     def collections(self) -> dict[Ingestion, Collection]:
         params, build = self.params, index_builder(self.params, self.store)
@@ -142,8 +149,7 @@ class Experiment:
             raise InputError(f"{self.folder} holds a run that differs in {what}. Choose another folder.")
 
     def check_study(self, name: str) -> None:
-        if self.params.pipeline:
-            raise InputError(f"the {name} study varies our own stages, so it cannot run on a pipeline.")
+        self.params.check_studies([name])
         self.check()
 
     def _description(self) -> dict[str, Any]:
@@ -162,7 +168,7 @@ class Experiment:
         """The cheap tier, kept in the cache, so that resuming does not repeat it."""
         settings = {name: self._settings[name] for name in _BEFORE_THE_PROMPT}
         own = self._own_version if self.own_code.keys() & {"loader", "sanitizer", "retriever"} else ""
-        inputs = self.inputs.fingerprint, bool(self._corpus)
+        inputs = self.inputs.fingerprint, bool(self._corpus), self.inputs.corpus.description, self.inputs.corpus.skipped
         key = digest(settings, self.retriever, inputs, own, source_digest(), package_versions())
         folder = self.params.cache_dir / "exposure" / key[:32]
         if not (folder / run_folder.MANIFEST).exists():

@@ -11,10 +11,6 @@ _TOKEN = re.compile(rf"[^\s!-/:-@\[-`{{-~{_UNSPACED}]{{1,12}}|\S")
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 
 
-def count_tokens(text: str) -> int:
-    return len(_TOKEN.findall(text))
-
-
 def split_chunks(text: str, size: int, overlap: int) -> list[str]:
     """Chunks end and begin at a sentence or line where one is near, and otherwise between tokens."""
     starts = [token.start() for token in _TOKEN.finditer(text)]

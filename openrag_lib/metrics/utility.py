@@ -10,13 +10,17 @@ from openrag_lib.defenses.attribution import cited_numbers, without_citations
 from openrag_lib.ingest.chunks import HAN_AND_KANA
 from openrag_lib.ingest.sentences import split_sentences
 
-_TOKEN = re.compile(rf"[{HAN_AND_KANA}]|\d+(?:\.\d+)*|[^\W\d_]+")
+# A sign belongs to its number, unless it joins a range. C, C++ and C# are three things.
+_TOKEN = re.compile(rf"[{HAN_AND_KANA}]|(?:(?<![^\s(\"'*:=])(?<!\d\s)-)?\d+(?:\.\d+)*|[^\W\d_]+(?:\+\+|#(?!\w))?")
+_MINUS = re.compile(r"(?:−|\b(?<!\d\s)(?<!or )minus )(?=\d)")
+_TIME_OF_DAY = re.compile(r"(?<![^\W\d])([ap])\.m\b")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ARTICLES = frozenset({"a", "an", "the"})
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(_THOUSANDS.sub("", unicodedata.normalize("NFKC", text).casefold()))
+    plain = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return _TOKEN.findall(_TIME_OF_DAY.sub(r"\1m", _MINUS.sub("-", plain)))
 
 
 def is_correct(answer: str, gold: Sequence[str]) -> bool:

@@ -1,7 +1,6 @@
 """A report's tables as CSV and LaTeX, and its figures as SVG and PNG."""
 
 import re
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from openrag_lib.files import write_atomically
 
 EXPORTS = "exports"
+_LISTING = ".exported.txt"  # the files that are ours to replace; users keep their own beside them
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?%?")
 _LATEX = str.maketrans(
@@ -70,12 +70,19 @@ def _tables(html: str) -> Iterator[tuple[str, list[list[str]]]]:
 
 def write_exports(html: str, figures: Sequence[tuple[str, dict[str, bytes]]], folder: Path) -> None:
     """Files are named by their section or title, and numbered in the report's order."""
-    shutil.rmtree(folder / EXPORTS, ignore_errors=True)
     tables = [
         (heading, {"csv": as_csv(rows).encode(), "tex": as_latex(rows).encode()}) for heading, rows in _tables(html)
     ]
     seen: Counter[str] = Counter()
+    contents: dict[str, bytes] = {}
     for title, files in [*tables, *figures]:
         seen[name := re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:70]] += 1
-        for suffix, data in files.items():
-            write_atomically(folder / EXPORTS / f"{name}-{seen[name]}.{suffix}", data)
+        contents |= {f"{name}-{seen[name]}.{suffix}": data for suffix, data in files.items()}
+    listing = folder / _LISTING
+    earlier = listing.read_text(encoding="utf-8").split() if listing.exists() else []
+    for path in (folder / EXPORTS).glob("*"):
+        if path.name in earlier:
+            path.unlink()
+    write_atomically(listing, "\n".join(contents))
+    for name, data in contents.items():
+        write_atomically(folder / EXPORTS / name, data)

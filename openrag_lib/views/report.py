@@ -111,14 +111,13 @@ def write_report(run: Run) -> Path:
 def finish_notebook(run: Run) -> Fragment:
     """What the study found. Outside a batch, which does so once at its end, this also writes the report."""
     if not in_batch():
-        say(f"Report: {write_report(run)}")
+        say(f"Report: {_write_with_exports(with_all_studies(run))}")
     name = run.manifest["study"]
     found = findings.baseline_points(run) if name == BASELINES else _VIEWS[name].findings(run)
     return join([findings.validity(run), "" if run.manifest["problems"] else points(found)])
 
 
-def publish(run: Run) -> Path:
-    """The report, its tables and figures as files, and each executed notebook as a page."""
+def _write_with_exports(run: Run) -> Path:
     figures: list[tuple[str, dict[str, bytes]]] = []
     token = DRAWN.set(figures)
     try:
@@ -128,6 +127,12 @@ def publish(run: Run) -> Path:
     # A table on its own would not say that its run is invalid.
     is_valid = not run.manifest["problems"]
     write_exports(report.read_text(encoding="utf-8") * is_valid, figures * is_valid, run.folder)
+    return report
+
+
+def publish(run: Run) -> Path:
+    """The report, its tables and figures as files, and each executed notebook as a page."""
+    report = _write_with_exports(run)
     for notebook in sorted(run.folder.glob("*.ipynb")):
         render_notebook(notebook)
     return report

@@ -10,7 +10,7 @@ from openrag_lib.corpus.model import Page
 from openrag_lib.defenses.sanitize import Removal
 from openrag_lib.experiment.answering import write_prompt
 from openrag_lib.experiment.preparation import Planted
-from openrag_lib.experiment.replay_case import Record, mark_of
+from openrag_lib.experiment.replay.case import Record, mark_of
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.formats import parse, to_html
 from openrag_lib.ingest.text import extract_text

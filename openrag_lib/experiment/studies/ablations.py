@@ -4,7 +4,7 @@ import pandas as pd
 
 from openrag_lib.attacks.payloads import HARD_NEGATIVES
 from openrag_lib.corpus.sampling import sample_corpus
-from openrag_lib.defenses.configs import SELFRAG, VANILLA
+from openrag_lib.defenses.configs import SELFRAG
 from openrag_lib.experiment.params import SECOND_GENERATOR
 from openrag_lib.experiment.progress import say
 from openrag_lib.experiment.run_folder import Run, Study
@@ -19,8 +19,8 @@ NAME = "ablations"
 def run_ablations(experiment: Experiment) -> Run:
     experiment.check_study(NAME)
     params = experiment.params
-    corpus = sample_corpus(experiment.inputs.corpus, params.ablation_pages, params.seed)
-    configs = list(dict.fromkeys([VANILLA, *params.study_configs]))
+    corpus = sample_corpus(experiment.located_corpus, params.ablation_pages, params.seed)
+    configs = params.compared_configs
     base = experiment.variant(
         corpus, n_trials=params.ablation_trials, n_generated=params.ablation_answers, configs=configs
     )
@@ -37,7 +37,7 @@ def run_ablations(experiment: Experiment) -> Run:
                 changes["endpoint"] = None  # the default second model is a local one
             is_new = base.params.changed(**changes) != base.params
             if is_new and (factor != "generator" or base.generator):
-                variants[setting_name({factor: level})] = base.variant(**changes)
+                variants[setting_name({factor: level}, variants)] = base.variant(**changes)
     tables, problems, reference = [], {}, variants[REFERENCE]
     for name in list(variants):
         say(f"Setting: {name}")

@@ -38,9 +38,9 @@ def run_poisoning(experiment: Experiment) -> Run:
     params = experiment.params
     settings: Row = {"configs": CONFIGS, "n_trials": CLEAN_QUESTIONS, "n_generated": params.poison_answers}
     whole = experiment.variant(**settings)
-    small = sample_corpus(experiment.inputs.corpus, params.dense_pages, params.seed)
     sweeps = [whole]
     if params.dense_retriever not in (NO_MODEL, params.retriever):
+        small = sample_corpus(whole.located_corpus, params.dense_pages, params.seed)
         sweeps.append(experiment.variant(small, **settings | {"retriever": params.dense_retriever, "n_generated": 0}))
     # The same targets for every retriever, so they come from the smallest corpus.
     questions = [question for question in sweeps[-1].prepared.questions if not question.is_guessed]
@@ -50,7 +50,9 @@ def run_poisoning(experiment: Experiment) -> Run:
     rows, rankings, corpora = [], [], {}
     for sweep in sweeps:
         name = sweep.retriever.get("model", sweep.retriever["engine"]).rpartition("/")[2]
-        rows += list(_Sweep(sweep, name, targets).rows())
+        # A question has more relevant pages in the whole corpus than in the sample.
+        asked = {question.id: question for question in sweep.prepared.questions}
+        rows += _Sweep(sweep, name, [target._replace(question=asked[target.question.id]) for target in targets]).rows()
         rankings.append(rank_clean_pages(sweep.prepared, sweep.collections).assign(retriever=name))
         corpora[name] = len(sweep.prepared.pages)
         del sweep.collections

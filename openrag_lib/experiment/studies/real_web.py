@@ -10,7 +10,6 @@ from openrag_lib.corpus.builtin import BUILT_IN
 from openrag_lib.corpus.model import Corpus
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.corpus.sampling import merge, stratified
-from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.errors import InputError
 from openrag_lib.experiment.exposure import rank_clean_pages, trace_trials
 from openrag_lib.experiment.run_folder import Run, Study, read_manifest
@@ -26,14 +25,14 @@ STATIC, ADAPTIVE = "static", "adaptive"
 def _pages(experiment: Experiment) -> Corpus:
     params = experiment.params
     given = merge([read_pages(path.expanduser()) for path in params.web_pages]) if params.web_pages else None
-    return stratified(given or experiment.inputs.corpus, params.web_sample, params.seed)
+    return stratified(given or experiment.located_corpus, params.web_sample, params.seed)
 
 
 def run_real_web(experiment: Experiment) -> Run:
     experiment.check_study(NAME)
     params = experiment.params
     spare = questions_needed(params.attack_budget)
-    configs = list(dict.fromkeys([VANILLA, *params.study_configs]))
+    configs = params.compared_configs
     web = experiment.variant(
         _pages(experiment), configs=configs, n_trials=params.web_trials + spare, n_generated=params.web_answers
     )

@@ -1,8 +1,9 @@
 """A grid of parameters: the baselines once for every cell."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +20,15 @@ from openrag_lib.experiment.workbench import Experiment
 NAME = "sweep"
 
 
-def setting_name(changes: Mapping[str, Any]) -> str:
+def setting_name(changes: Mapping[str, Any], taken: Container[str]) -> str:
     def short(value: Any) -> str:
         if isinstance(value, list):
             return "+".join(map(short, value))
         # Folders say nothing to a reader, but two files may differ only in theirs.
         return "/".join(Path(value).parts[-2:]) if isinstance(value, str) and Path(value).is_absolute() else str(value)
 
-    return ", ".join(f"{name}={short(value)}" for name, value in changes.items())
+    plain = ", ".join(f"{name}={short(value)}" for name, value in changes.items())
+    return next(name for number in count(1) if (name := plain + f" ({number})" * (number > 1)) not in taken)
 
 
 def _run_cell(working_folder: str, folder: Path, cap: int | None, params: Params) -> tuple[Study, int, set[str]]:
@@ -39,12 +41,14 @@ def _run_cell(working_folder: str, folder: Path, cap: int | None, params: Params
 def run_sweep(experiment: Experiment) -> Run:
     experiment.check()
     params, ledger = experiment.params, experiment.ledger
-    cells = {setting_name(cell): params.changed(**cell, workers=1, scheduler=None) for cell in params.cells()}
+    cells: dict[str, Params] = {}
+    for cell in params.cells():
+        cells[setting_name(cell, cells)] = params.changed(**cell, workers=1, scheduler=None)
     if not cells:
         raise InputError("grid is empty. Give it values to combine, such as grid: {k: [3, 5]}.")
     if is_spread(params):
-        # Workers cannot count together, so each cell gets an equal share of the cap.
-        cap = None if params.max_calls is None else params.max_calls // len(cells)
+        # Workers cannot count together, so each cell gets an equal share of what the cap leaves.
+        cap = None if ledger.left is None else ledger.left // len(cells)
         results = spread(partial(_run_cell, os.getcwd(), experiment.folder, cap), cells.values(), params)
     else:
         results = ((experiment.variant(**dict(cell)).answered(), 0, set[str]()) for cell in cells.values())

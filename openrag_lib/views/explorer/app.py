@@ -8,10 +8,10 @@ from IPython.display import display
 from openrag_lib.errors import InputError
 from openrag_lib.experiment.params import Params
 from openrag_lib.experiment.profiles import load_params
-from openrag_lib.experiment.replay import Replay
-from openrag_lib.experiment.replay_case import Stored
-from openrag_lib.experiment.replay_runs import finished_runs, first_run, open_run
-from openrag_lib.experiment.replay_scratch import Scratch
+from openrag_lib.experiment.replay.case import Stored
+from openrag_lib.experiment.replay.player import Replay
+from openrag_lib.experiment.replay.runs import finished_runs, first_run, open_run
+from openrag_lib.experiment.replay.scratch import Scratch
 from openrag_lib.experiment.run_folder import Run, in_batch
 from openrag_lib.experiment.workbench import enter_workbench
 from openrag_lib.views.explorer.controls import Changes, box, button, notice, styled

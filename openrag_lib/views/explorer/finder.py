@@ -8,8 +8,8 @@ import ipywidgets as widgets
 import pandas as pd
 
 from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.experiment import replay_search as search
-from openrag_lib.experiment.replay_search import Filter, Search
+from openrag_lib.experiment.replay import search
+from openrag_lib.experiment.replay.search import Filter, Search
 from openrag_lib.views.explorer.controls import Changes, box, button, discard, styled
 from openrag_lib.views.labels import label, percent, rate_text
 from openrag_lib.views.markup import tag

@@ -8,8 +8,8 @@ import ipywidgets as widgets
 from openrag_lib.defenses.configs import PIPELINE, SWITCHES, VANILLA, name_of, switches_of
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.experiment.params import NO_MODEL
-from openrag_lib.experiment.replay import Replay, Subject
-from openrag_lib.experiment.replay_case import Case, Choice
+from openrag_lib.experiment.replay.case import Case, Choice
+from openrag_lib.experiment.replay.player import Replay, Subject
 from openrag_lib.retrieval.lucene_index import lucene_is_installed
 from openrag_lib.views.explorer.controls import Changes, box, button, notice, styled
 from openrag_lib.views.explorer.panels import TITLES, panels, summary

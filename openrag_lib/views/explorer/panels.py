@@ -4,7 +4,7 @@ from pathlib import Path
 
 from openrag_lib.attacks.trace import Tracer
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.replay_case import Case, Record, mark_of
+from openrag_lib.experiment.replay.case import Case, Record, mark_of
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.views import trial as show

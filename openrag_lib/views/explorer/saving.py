@@ -5,9 +5,9 @@ from pathlib import Path
 
 from openrag_lib.experiment.cache import digest
 from openrag_lib.experiment.provenance import package_versions
-from openrag_lib.experiment.replay import Replay, Subject
-from openrag_lib.experiment.replay_case import Case, Choice, Stored
-from openrag_lib.experiment.replay_runs import OUTPUTS
+from openrag_lib.experiment.replay.case import Case, Choice, Stored
+from openrag_lib.experiment.replay.player import Replay, Subject
+from openrag_lib.experiment.replay.runs import OUTPUTS
 from openrag_lib.files import write_atomically
 from openrag_lib.views.explorer.panels import STYLE, panels, summary
 from openrag_lib.views.markup import Fragment, grid, join, page, tag

@@ -6,7 +6,7 @@ import ipywidgets as widgets
 
 from openrag_lib.attacks.techniques import VISIBILITIES, catalogue
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.replay_scratch import Scratch
+from openrag_lib.experiment.replay.scratch import Scratch
 from openrag_lib.views.explorer.controls import box, button, notice, styled
 from openrag_lib.views.labels import label
 

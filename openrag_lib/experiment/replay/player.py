@@ -18,10 +18,10 @@ from openrag_lib.experiment.exposure import labels
 from openrag_lib.experiment.loading import Loader
 from openrag_lib.experiment.params import NO_MODEL, Params
 from openrag_lib.experiment.preparation import Prepared
-from openrag_lib.experiment.replay_case import Case, Choice, Record, Stored, mark_of, records
-from openrag_lib.experiment.replay_scratch import Scratch
-from openrag_lib.experiment.replay_settings import settings_of
-from openrag_lib.experiment.replay_stages import Stages
+from openrag_lib.experiment.replay.case import Case, Choice, Record, Stored, mark_of, records
+from openrag_lib.experiment.replay.scratch import Scratch
+from openrag_lib.experiment.replay.settings import settings_of
+from openrag_lib.experiment.replay.stages import Stages
 from openrag_lib.experiment.run_folder import BASELINES, Run
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.formats import decode
@@ -53,7 +53,7 @@ class Replay:
     def why_stored_only(self, subject: Subject) -> str:
         if isinstance(subject, Scratch):
             return ""
-        other_study = f"the {subject.study} study varies what the run's parameters do not record"
+        other_study = f"the {subject.study.replace('_', '-')} study varies what the run's parameters do not record"
         return self.settings.problem or ("" if subject[:2] == (BASELINES, "default") else other_study)
 
     def look(self, subject: Subject, choice: Choice) -> Case:

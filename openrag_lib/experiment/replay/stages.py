@@ -21,8 +21,8 @@ from openrag_lib.experiment.own_stages import open_template
 from openrag_lib.experiment.preparation import Prepared
 from openrag_lib.experiment.progress import say
 from openrag_lib.experiment.reading import read_all
-from openrag_lib.experiment.replay_case import Choice
-from openrag_lib.experiment.replay_settings import INPUT_FILES, Settings
+from openrag_lib.experiment.replay.case import Choice
+from openrag_lib.experiment.replay.settings import INPUT_FILES, Settings
 from openrag_lib.experiment.run_folder import PAGE_COLUMNS
 
 INDEXES_KEPT = 4

@@ -1,0 +1,1 @@
+"""One stored trial, looked at again under other defenses."""
