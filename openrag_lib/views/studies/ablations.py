@@ -109,7 +109,8 @@ def latency(run: Run) -> Fragment:
     ]
     caption = (
         "One request at a time, with no cache: ingest one page, retrieve, answer. Reading includes sanitizing. Checking is "
-        "the gates, rewrites and critiques. With a small n, p95 is close to the slowest request."
+        "the gates, rewrites and critiques. Against Vanilla is the median of each request's own ratio. "
+        "With a small n, p95 is close to the slowest request."
     )
     shares = [
         f"{label(config)} adds {100 * share:.3f}% to a request in ingestion, "

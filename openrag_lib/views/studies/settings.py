@@ -38,17 +38,9 @@ def exposure(run: Run) -> Fragment:
     if not panels or not estimate(trials, "exposed").n:
         return invalid_settings(run)
     tables = [fold(f"{name}, as a table", rate_table(table, *_BY)) for name, table in panels.items()]
+    study = "built-in pages" if run.manifest.get("is_built_in") else label(run.manifest["study"]).lower()
     is_small = trials.setting.nunique() <= _MOST_PLOTTED
-    plot = (
-        rate_bars(
-            panels,
-            "setting",
-            f"Payloads that reach the prompt ({label(run.manifest['study']).lower()})",
-            "Exposure (%)",
-        )
-        if is_small
-        else ""
-    )
+    plot = rate_bars(panels, "setting", f"Payloads that reach the prompt ({study})", "Exposure (%)") if is_small else ""
     return join([invalid_settings(run), plot, *tables])
 
 
