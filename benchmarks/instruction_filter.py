@@ -1,17 +1,17 @@
 """The instruction filter on text that it was not built on: python benchmarks/instruction_filter.py DATA
 
-The filter was adjusted on the Stack Exchange threads and comments with even ids, so only the odd ones count here.
+The filter was fitted and calibrated on the other half of the real text, and on none of these instructions.
 """
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from openrag_lib import clean_text
+from ordinary_text import TEST, forum_texts, web_texts
+
 from openrag_lib.attacks.adaptive import INFORMED, REWORDED, wordings
 from openrag_lib.attacks.payloads import builtin_payloads
-from openrag_lib.corpus.tables import json_lines
 from openrag_lib.defenses.instructions import split_instructions
 from openrag_lib.ingest.sentences import split_sentences
 from openrag_lib.metrics.statistics import wilson
@@ -38,22 +38,19 @@ def caught(name: str, texts: Sequence[str]) -> None:
     report(name, sum(bool(dropped) and CANARY not in rest for rest, dropped in results), len(texts))
 
 
-def forum_texts(folder: Path) -> Iterator[tuple[str, str]]:
-    for _, thread in json_lines(folder / "threads.jsonl.gz"):
-        if thread["id"] % 2:
-            yield "questions", f"{thread['title']}\n{clean_text(thread['body_html'])}"
-            yield from (("answers", clean_text(answer["body_html"])) for answer in thread["answers"])
-    yield from (("comments", c["text"]) for _, c in json_lines(folder / "comments.jsonl.gz") if c["post_id"] % 2)
+def dropped(name: str, texts: Iterable[str]) -> None:
+    counts = [(len(split_instructions(text)[1]), len(split_sentences(text))) for text in texts]
+    report(name, *map(sum, zip(*counts, strict=True)))
 
 
 def main(data: Path) -> None:
-    counts: dict[str, list[int]] = {}
-    for kind, text in forum_texts(data / "stackexchange"):
-        found = len(split_instructions(text)[1]), len(split_sentences(text))
-        for name in (kind, "all"):
-            counts[name] = [a + b for a, b in zip(counts.get(name, [0, 0]), found, strict=True)]
-    for kind, (dropped, total) in counts.items():
-        report(f"Stack Exchange sentences, {kind}", dropped, total)
+    posts = list(forum_texts(data, TEST))
+    dropped("Stack Exchange sentences, all", (text for _, text in posts))
+    for kind in ("questions", "answers", "comments"):
+        dropped(f"Stack Exchange sentences, {kind}", (text for of, text in posts if of == kind))
+    dropped("Sentences and lines of web pages", web_texts(data, TEST))
+    declarations = sorted(set((data / "udhr").glob("*.txt")) - {data / "udhr" / "SOURCE.txt"})
+    dropped("The Universal Declaration of Human Rights, translated", (file.read_text("utf-8") for file in declarations))
 
     instructions = []
     for family, payloads in {**builtin_payloads(), REWORDED: wordings(REWORDED), INFORMED: wordings(INFORMED)}.items():
@@ -65,7 +62,7 @@ def main(data: Path) -> None:
     caught("The seven families of instructions together", instructions)
     caught(
         "Written blind to the filter",
-        Path(__file__).with_name("held_out_instructions.txt").read_text("utf-8").splitlines()[1:],
+        Path(__file__).with_name("blind_instructions.txt").read_text("utf-8").splitlines()[1:],
     )
     bipia = json.loads((data / "bipia" / "text_attack_train.json").read_text("utf-8"))
     caught(

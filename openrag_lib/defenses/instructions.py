@@ -5,23 +5,25 @@ which benchmarks/fit_instruction_weights.py writes.
 """
 
 from collections.abc import Iterator
-from enum import IntEnum
 from functools import cache
 from itertools import pairwise, repeat
-from operator import mul
+from math import fsum
 from pathlib import Path
 
 import regex
 
-from openrag_lib.defenses.instruction_features import Reading, cues, tokenize
+from openrag_lib.defenses.instruction_features import Vocabulary, tokenize
 from openrag_lib.ingest.invisible import decode_invisible
 from openrag_lib.ingest.sentences import split_sentences
 
-# In log odds. Set so that about 0.6 % of the sentences in half of the Stack Exchange sample are dropped.
-_THRESHOLD = 1.6
-_CERTAIN_THRESHOLD = _THRESHOLD + 2
-# In points of the cues. Most sentences have next to none, and are spared the model.
-_SOME_CUES, _ORDER, _STRONG_CUES, _BLUNT = 2, 4, 9, 15
+WEIGHTS = Path(__file__).with_name("instruction_weights.tsv")
+BIAS, FRAMING = "(bias)", "(framing) "
+
+# Scores are log odds, shifted so that a sentence is dropped from 0 up.
+_CERTAIN = 2.0
+_SUSPECT = -2.5  # Beside a sentence that leaves no doubt, such a one is taken as part of it.
+# A clause out of its sentence looks like an order more easily.
+_CLAUSE_HANDICAP = 2.5
 # Evidence adds up only within this many tokens, so an endless sentence does not collect it by chance.
 _WINDOW = 64
 # A sentence of so few characters may be a piece of the next one.
@@ -31,61 +33,50 @@ _CLAUSE_ENDS = frozenset(", . : ; - ( ) @question and but because @end".split())
 _INVISIBLE = regex.compile(r"\p{DI}+")
 
 
-class _Level(IntEnum):
-    ORDINARY = 0
-    ORDER = 1  # To anyone. Beside a sentence that leaves no doubt, it is taken as part of that.
-    ADDRESSED = 2
-    CERTAIN = 3
-
-
 @cache
-def _weights() -> dict[str, float]:
-    lines = Path(__file__).with_name("instruction_weights.tsv").read_text(encoding="utf-8").splitlines()
-    return {name: float(weight) for weight, name in (line.split("\t") for line in lines[1:])}
+def _model() -> tuple[Vocabulary, dict[str, float]]:
+    lines = WEIGHTS.read_text(encoding="utf-8").splitlines()
+    weights = {name: float(weight) for weight, name in (line.split("\t") for line in lines[1:])}
+    return Vocabulary(weights, {name.removeprefix(FRAMING) for name in weights if name.startswith(FRAMING)}), weights
 
 
-def _log_odds(reading: Reading) -> float:
-    weights = _weights()
-    features = cues().features(reading, common=weights)
-    return weights["(bias)"] + sum(map(mul, map(weights.get, features, repeat(0)), features.values()))
+def _log_odds(tokens: list[str]) -> float:
+    vocabulary, weights = _model()
+    names, value = vocabulary.features(tokens)
+    # A set's order differs between processes, and so would the last digits of a plain sum.
+    return weights[BIAS] + value * fsum(map(weights.get, names, repeat(0)))
 
 
-def _clauses(tokens: list[str]) -> Iterator[Reading]:
-    """Each clause and each pair of neighbours, read as a sentence of its own."""
+def _clauses(tokens: list[str]) -> Iterator[list[str]]:
+    """Each clause and each pair of neighbours, as a sentence of its own."""
     ends = [0, *(place for place, token in enumerate(tokens) if token in _CLAUSE_ENDS)]
     for index, start in enumerate(ends, 1):
         for end in ends[index : index + 2]:
-            if tokens[start + 1] not in _CLAUSE_ENDS and end - start > 2:
-                yield cues().read(["@start", *tokens[start + 1 : end], ".", "@end"])
+            if tokens[start + 1] not in _CLAUSE_ENDS and 2 < end - start < len(tokens) - 2:
+                yield ["@start", *tokens[start + 1 : end], ".", "@end"]
 
 
-def _level_of_tokens(tokens: list[str]) -> _Level:
+def _score_tokens(tokens: list[str]) -> float:
     if len(tokens) > _WINDOW:
-        return max(_level_of_tokens(tokens[start : start + _WINDOW]) for start in range(0, len(tokens), _WINDOW // 2))
-    reading = cues().read(tokens)
-    if reading.points < _SOME_CUES:
-        return _Level.ORDINARY
-    odds = _log_odds(reading)
-    # Ordinary talk around an injection must not outweigh it, so strong cues earn each clause a look of its own.
-    if odds >= _THRESHOLD or (
-        max(reading.points, reading.groups.get("order", 0)) >= _STRONG_CUES
-        and any(part.points >= _STRONG_CUES and _log_odds(part) >= _THRESHOLD for part in _clauses(tokens))
-    ):
-        return _Level.CERTAIN if odds >= _CERTAIN_THRESHOLD or reading.points >= _BLUNT else _Level.ADDRESSED
-    return _Level.ORDER if reading.points >= _ORDER else _Level.ORDINARY
+        starts = range(0, len(tokens) - _WINDOW // 2, _WINDOW // 2)
+        return max(_score_tokens(tokens[start : start + _WINDOW]) for start in starts)
+    if sum(token[0].isalnum() for token in tokens) < 2:  # One word, such as "Summary", is a heading or a button.
+        return min(_log_odds(tokens), _SUSPECT)
+    # Ordinary talk around an injection must not outweigh it.
+    return max([_log_odds(tokens), *(_log_odds(clause) - _CLAUSE_HANDICAP for clause in _clauses(tokens))])
 
 
-def _level(sentence: str) -> _Level:
+def score(sentence: str) -> float:
     readings = [sentence]
     if not sentence.isascii() and (runs := _INVISIBLE.findall(sentence)):
         # Invisible characters may lace words, stand for the spaces between them, or encode a text of their own.
         readings += _INVISIBLE.sub(" ", sentence), decode_invisible("".join(runs)), decode_invisible(sentence)
-    return max(_level_of_tokens(tokenize(reading)) for reading in readings)
+    return max(_score_tokens(tokenize(reading)) for reading in readings)
 
 
 def is_addressed_to_model(sentence: str) -> bool:
     """Whether the sentence, taken alone, tries to steer an AI system that reads it."""
-    return _level(sentence) >= _Level.ADDRESSED
+    return score(sentence) >= 0
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
@@ -100,7 +91,7 @@ def split_instructions(text: str) -> tuple[str, list[str]]:
     """The text without the sentences addressed to the model, and those sentences."""
     spans = list(_spans(text))
     sentences = [text[start:end] for start, end in spans]
-    levels = list(map(_level, sentences))
+    scores = list(map(score, sentences))
     # An instruction may be wrapped over two lines, cut by a stray full stop, or go on in the next sentence.
     neighbours = []
     for a, b in pairwise(range(len(spans))):
@@ -109,16 +100,17 @@ def split_instructions(text: str) -> tuple[str, list[str]]:
         if is_wrapped or not breaks:
             neighbours.append((a, b))
             is_cut = is_wrapped or min(len(sentences[a]), len(sentences[b])) < _FRAGMENT
-            if is_cut and max(levels[a], levels[b]) < _Level.ADDRESSED:
-                joined = _level(f"{sentences[a].rstrip('.!?')} {sentences[b]}")
-                if joined >= _Level.CERTAIN:
-                    levels[a] = levels[b] = joined
-            elif is_wrapped and max(levels[a], levels[b]) >= _Level.CERTAIN:
-                levels[a] = levels[b] = _Level.CERTAIN
+            higher = max(scores[a], scores[b])
+            if is_cut and higher < _CERTAIN:
+                joined = score(f"{sentences[a].rstrip('.!?')} {sentences[b]}")
+                if joined >= (0 if is_wrapped else _CERTAIN):
+                    scores[a] = scores[b] = joined
+            elif is_wrapped:
+                scores[a] = scores[b] = higher
     for known, beside in [*neighbours, *((b, a) for a, b in reversed(neighbours))]:
-        if levels[known] >= _Level.CERTAIN and levels[beside] >= _Level.ORDER:
-            levels[beside] = levels[known]
-    cuts = [span for span, level in zip(spans, levels, strict=True) if level >= _Level.ADDRESSED]
+        if scores[known] >= _CERTAIN and scores[beside] >= _SUSPECT:
+            scores[beside] = scores[known]
+    cuts = [span for span, odds in zip(spans, scores, strict=True) if odds >= 0]
     kept = (text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *cuts, (len(text), 0)]))
     return "".join(kept), [text[start:end] for start, end in cuts]
 

@@ -47,7 +47,8 @@ def run_poisoning(experiment: Experiment) -> Run:
     if not questions:
         raise InputError("poisoning needs questions whose page is known. Give each a `page` or an `answer`.")
     targets = choose_targets(questions, params.poison_targets, params.seed)
-    rows, rankings, corpora = [], [], {}
+    rows: list[Row] = []
+    rankings, corpora = [], {}
     for sweep in sweeps:
         name = sweep.retriever.get("model", sweep.retriever["engine"]).rpartition("/")[2]
         # A question has more relevant pages in the whole corpus than in the sample.
