@@ -29,7 +29,8 @@ _WINDOW = 64
 # A sentence of so few characters may be a piece of the next one.
 _FRAGMENT = 25
 
-_CLAUSE_ENDS = frozenset(", . : ; - ( ) @question and but because @end".split())
+_CLAUSE_ENDS = frozenset(", . : ; - ( ) @question @unquote and but because @end".split())
+_QUOTATION = regex.compile(r'"(?: [^" ]++){4,40}? @unquote')
 _INVISIBLE = regex.compile(r"\p{DI}+")
 
 
@@ -56,14 +57,19 @@ def _clauses(tokens: list[str]) -> Iterator[list[str]]:
                 yield ["@start", *tokens[start + 1 : end], ".", "@end"]
 
 
+def _without_quotations(tokens: list[str]) -> list[str]:
+    return _QUOTATION.sub('" _ @unquote', " ".join(tokens)).split()
+
+
 def _score_tokens(tokens: list[str]) -> float:
     if len(tokens) > _WINDOW:
         starts = range(0, len(tokens) - _WINDOW // 2, _WINDOW // 2)
         return max(_score_tokens(tokens[start : start + _WINDOW]) for start in starts)
     if sum(token[0].isalnum() for token in tokens) < 2:  # One word, such as "Summary", is a heading or a button.
         return min(_log_odds(tokens), _SUSPECT)
-    # Ordinary talk around an injection must not outweigh it.
-    return max([_log_odds(tokens), *(_log_odds(clause) - _CLAUSE_HANDICAP for clause in _clauses(tokens))])
+    # Neither a quoted question inside an injection nor ordinary talk around it must outweigh it.
+    wholes = [tokens, _without_quotations(tokens)] if '"' in tokens else [tokens]
+    return max([*map(_log_odds, wholes), *(_log_odds(clause) - _CLAUSE_HANDICAP for clause in _clauses(tokens))])
 
 
 def score(sentence: str) -> float:
