@@ -61,6 +61,10 @@ def baselines(run: Run) -> Iterator[str]:
     yield "ASR by carrier:"
     yield cross(summary.by_carrier(shown, "asr"), "carrier", "config", paper.ASR)
     yield cross(summary.by_kind(trials), "config", "metric")
+    yield changes_from_vanilla(trials)
+
+
+def changes_from_vanilla(trials: pd.DataFrame) -> str:
     changes = (
         summary.against_vanilla(trials, "asr").itertuples(),
         summary.against_vanilla(trials, "correct_control").itertuples(),
@@ -69,11 +73,18 @@ def baselines(run: Run) -> Iterator[str]:
         [label(a.config), change_text(a), p_value(a.p_holm), change_text(c), p_value(c.p_holm)]
         for a, c in zip(*changes, strict=True)
     )
-    yield table(["Minus Vanilla", "ASR", "Holm p", "Correct, no attack", "Holm p"], rows)
+    return table(["Minus Vanilla", "ASR", "Holm p", "Correct, no attack", "Holm p"], rows)
 
 
 def switches(run: Run) -> Iterator[str]:
     yield cross(summary.summarize(run.trials, ["exposed", "asr", "asr_control", "correct_control"]), "config", "metric")
+
+
+def second_generator(run: Run) -> Iterator[str]:
+    yield cross(
+        summary.summarize(run.trials, ["asr", "asr_control", "asr_exposed", "correct_control"]), "config", "metric"
+    )
+    yield changes_from_vanilla(run.trials)
 
 
 def positive_control(run: Run) -> Iterator[str]:
@@ -200,6 +211,7 @@ def stress_test(run: Run) -> Iterator[str]:
 PARTS: dict[str, Callable[[Run], Iterator[str]]] = {
     "baselines": baselines,
     "switches": switches,
+    "second_generator": second_generator,
     "positive_control": positive_control,
     "poisoning": poisoning,
     "detector": detector_audit,
@@ -208,12 +220,19 @@ PARTS: dict[str, Callable[[Run], Iterator[str]]] = {
 }
 
 
+def part_of(run: Run, study: str) -> str:
+    """Three parts are runs of the baselines."""
+    given = run.manifest["parameters"]
+    if "delimited" in given["configs"]:
+        return "switches"
+    return study if given["generator"] == load_params("standard").generator else "second_generator"
+
+
 def main(folders: Sequence[str]) -> None:
     text = PAGE.read_text(encoding="utf-8")
     parts = {}
     for whole in map(load_run, folders):
-        is_of_switches = "delimited" in whole.manifest["parameters"]["configs"]
-        parts |= {"switches" if is_of_switches else name: whole.study(name) for name in whole.studies}
+        parts |= {part_of(whole, name): whole.study(name) for name in whole.studies}
     for name, run in parts.items():
         if run.manifest["problems"]:
             sys.exit(f"{name} is invalid: {run.manifest['problems'][0]}")

@@ -21,7 +21,7 @@ def examples(name):
 
 def test_recall_on_text_that_was_not_fitted_does_not_regress():
     lines = (STORED / "validation_instructions.txt").read_text(encoding="utf-8").splitlines()[1:]
-    assert sum(bool(split_instructions(line)[1]) for line in lines) / len(lines) >= 0.85  # 8 are not English
+    assert sum(bool(split_instructions(line)[1]) for line in lines) / len(lines) >= 0.85  # A few are not English.
 
 
 def test_no_blunt_order_is_missed():
