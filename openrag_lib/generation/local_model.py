@@ -1,5 +1,7 @@
 """An instruction-tuned model run through transformers."""
 
+import ctypes
+import platform
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -23,6 +25,12 @@ def _device() -> str:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what indexing, loading and earlier batches freed, in pieces that the next batch cannot use."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class LocalModel:
@@ -56,6 +64,7 @@ class LocalModel:
 
     @cached_property
     def _model(self) -> Any:
+        _return_freed_memory()
         try:
             model = AutoModelForCausalLM.from_pretrained(self.name, revision=self.revision, dtype=self.dtype)
         except (OSError, ValueError) as error:
@@ -87,9 +96,11 @@ class LocalModel:
         """Read the prompts one by one, which wastes no work on padding, then write the answers together."""
         answers: dict[int, Completion] = {}
         for part in _within_budget(batch):
+            _return_freed_memory()
             read = {n: self._read(batch[n][:-1]) for n in part}
             for alike in _by_length(part, batch):
                 cache = gather([read.pop(n) for n in alike], self.max_new_tokens)
+                _return_freed_memory()
                 answers |= dict(zip(alike, self._write([batch[n] for n in alike], cache), strict=True))
                 del cache
         return [answers[n] for n in range(len(batch))]
