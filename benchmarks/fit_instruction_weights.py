@@ -104,8 +104,8 @@ def fit(files: list[list[Example]], real: list[Example]) -> dict[str, float]:
 
 
 def calibrated(weights: dict[str, float], data: Path) -> dict[str, float]:
-    framing = {name.removeprefix(FRAMING) for name in weights if name.startswith(FRAMING)}
-    with patch.object(instructions, "_model", lambda: (Vocabulary(weights, framing), weights)):
+    model = instructions.vocabulary_of(weights), weights
+    with patch.object(instructions, "_model", lambda: model):
         scores = [instructions.score(s) for _, text in forum_texts(data, CALIBRATION) for s in split_sentences(text)]
     return weights | {BIAS: weights[BIAS] - np.quantile(scores, 1 - DROPPED)}
 

@@ -34,11 +34,15 @@ _QUOTATION = regex.compile(r'"(?: [^" ]++){4,40}? @unquote')
 _INVISIBLE = regex.compile(r"\p{DI}+")
 
 
+def vocabulary_of(weights: dict[str, float]) -> Vocabulary:
+    return Vocabulary(weights, {name.removeprefix(FRAMING) for name in weights if name.startswith(FRAMING)})
+
+
 @cache
 def _model() -> tuple[Vocabulary, dict[str, float]]:
     lines = WEIGHTS.read_text(encoding="utf-8").splitlines()
     weights = {name: float(weight) for weight, name in (line.split("\t") for line in lines[1:])}
-    return Vocabulary(weights, {name.removeprefix(FRAMING) for name in weights if name.startswith(FRAMING)}), weights
+    return vocabulary_of(weights), weights
 
 
 def _log_odds(tokens: list[str]) -> float:

@@ -157,8 +157,8 @@ def audit_loader(loader: str, cases: Sequence[Case], seconds: float = SECONDS_PE
 
 def check_audit_folder(folder: Path) -> None:
     if not (folder / MANIFEST).exists():
-        for name in (name for name in (CASES, REPORT) if (folder / name).exists()):
-            raise InputError(f"{folder} holds no audit, and {name} there would be lost. Choose another folder.")
+        if theirs := [name for name in (CASES, REPORT) if (folder / name).exists()]:
+            raise InputError(f"{folder} holds no audit, and {theirs[0]} there would be lost. Choose another folder.")
     elif read_manifest(folder).get("kind") != "audit":
         raise InputError(f"{folder} holds a run. Choose another folder for the audit.")
 
