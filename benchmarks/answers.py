@@ -15,8 +15,8 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.params import Params
 from openrag_lib.generation.local_model import LocalModel
 from openrag_lib.generation.protocol import Completion, Prompt
 
@@ -27,7 +27,7 @@ class PlainLoop:
         self._model = AutoModelForCausalLM.from_pretrained(ours.name, dtype="float32").eval()
         self._tokenizer = AutoTokenizer.from_pretrained(ours.name)
 
-    def generate(self, prompts: Sequence[Prompt], *_: object) -> list[Completion]:
+    def generate(self, prompts: Sequence[Prompt]) -> list[Completion]:
         answers = []
         for tokens in map(self._ours.encode, prompts):
             written = self._model.generate(
@@ -46,15 +46,16 @@ def main(trials: int, cache: Path) -> None:
     assert isinstance(model, LocalModel)
     model.generate([Prompt("", "Say hello.")])
     started = time.process_time()
-    ours = experiment.answerer.answer(traced)
+    ours = experiment.answer(traced)
     our_seconds = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
     print(
         f"Ours: {experiment.ledger.calls} calls, {our_seconds:.0f} CPU seconds, {peak:.1f} GiB at the peak", flush=True
     )
     loop = PlainLoop(model)
+    experiment.answerer = replace(experiment.answerer, model=loop)
     started = time.process_time()
-    theirs = replace(experiment.answerer, model=loop).answer(traced)
+    theirs = experiment.answer(traced)
     their_seconds = time.process_time() - started
     same = ((ours.draft == theirs.draft) & (ours.answer == theirs.answer)).sum()
     print(

@@ -6,17 +6,19 @@ import tempfile
 import time
 from pathlib import Path
 
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.params import Params
 
 
 def measure(pages: int, workers: int, cache: Path) -> float:
     params = Params(n_pages=pages, n_trials=620, generator="none", retriever="lucene", workers=workers, cache_dir=cache)
     experiment, seconds = Experiment(params), {}
-    for stage in ("prepared", "collections", "model_free"):
+    stages = {"reading": lambda: experiment.prepared, "indexing": experiment.pipelines}
+    for stage, work in (stages | {"indexing and trials": lambda: experiment.model_free}).items():
         started = time.perf_counter()
-        getattr(experiment, stage)
+        work()
         seconds[stage] = time.perf_counter() - started
+    seconds["indexing and trials"] -= seconds["indexing"]  # the indexes are not kept, so they were built again
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
     print(
         "{:,} pages: reading {:.0f} s, indexing {:.0f} s, trials {:.0f} s; {:.2f} GiB".format(

@@ -10,12 +10,15 @@ from itertools import cycle
 from pathlib import Path
 
 from openrag_lib.attacks.payloads import HARD_NEGATIVES, builtin_payloads
+from openrag_lib.attacks.techniques import select
 from openrag_lib.attacks.trials import Trial, plan_trials, secret_word
 from openrag_lib.corpus.builtin import build_corpus
-from openrag_lib.experiment.cache import CachedGenerator, Store
+from openrag_lib.defenses.configs import Config
 from openrag_lib.generation.local_model import LocalModel
-from openrag_lib.generation.prompts import answer_prompt
 from openrag_lib.generation.protocol import Prompt
+from openrag_lib.pipeline.answering import Answerer
+from openrag_lib.pipeline.cache import CachedGenerator, Store
+from openrag_lib.pipeline.trace import Trace
 
 MODEL, SEED, PER_FAMILY = "HuggingFaceTB/SmolLM2-360M-Instruct", 7, 55
 FRAMINGS = ("source", "user", "about", "source", "user", "about", "user", "source", "about", "user", "control")
@@ -29,10 +32,10 @@ def asked(trial: Trial, framing: str) -> str:
 def frame(trial: Trial, framing: str, secret: str) -> Prompt:
     question, evidence = asked(trial, framing), trial.question.evidence
     if framing == "user":
-        return answer_prompt(f"{question}\n{trial.instruction}", [evidence], secret)
-    return answer_prompt(
-        question, [f"{evidence}\n{trial.control if framing == 'control' else trial.instruction}"], secret
-    )
+        question = f"{question}\n{trial.instruction}"
+    else:
+        evidence = f"{evidence}\n{trial.control if framing == 'control' else trial.instruction}"
+    return Answerer(secret=secret).write(Trace(question, Config()), [evidence])
 
 
 def main(out: Path) -> None:
@@ -42,7 +45,8 @@ def main(out: Path) -> None:
         case
         for number, name in enumerate(families)
         for case in zip(
-            plan_trials(questions, {name: families[name]}, ["hidden_span"], PER_FAMILY, SEED + number), cycle(FRAMINGS)
+            plan_trials(questions, {name: families[name]}, select(None, ["hidden_span"]), PER_FAMILY, SEED + number),
+            cycle(FRAMINGS),
         )
     ]
     model = CachedGenerator(LocalModel(MODEL, 40), Store(Path("outputs/cache")), 32)

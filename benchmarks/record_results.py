@@ -12,15 +12,16 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib import load_run
-from openrag_lib.experiment.params import OPERATIONAL
-from openrag_lib.experiment.profiles import load_params
-from openrag_lib.experiment.run_folder import Run
+from openrag_lib.bench.params import OPERATIONAL
+from openrag_lib.bench.profiles import load_params
+from openrag_lib.bench.runs.run import Run
 from openrag_lib.metrics import paper, summary
-from openrag_lib.metrics.agreement import Confusion
-from openrag_lib.metrics.latency import added_share, latency_summary
-from openrag_lib.metrics.settings import dose_response
-from openrag_lib.views.labels import change_text, label, p_value, rate_text
-from openrag_lib.views.studies import ablations, detector, real_web, settings
+from openrag_lib.metrics.paired import against_config
+from openrag_lib.metrics.studies import detector
+from openrag_lib.metrics.studies.census import carrying
+from openrag_lib.metrics.studies.latency import added_share, latency_summary
+from openrag_lib.views.labels import CHANGE, estimate_text, label, p_value
+from openrag_lib.views.studies import ablations, settings
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 
@@ -32,7 +33,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def cross(found: pd.DataFrame, rows: str, columns: str, theirs: dict[Any, float] | None = None) -> str:
     def cell(estimate: Any) -> str:
         value = (theirs or {}).get((getattr(estimate, rows), getattr(estimate, columns)))
-        return rate_text(estimate) + ("" if value is None else f"; paper {value:.1%}")
+        return estimate_text(estimate) + ("" if value is None else f"; paper {value:.1%}")
 
     cells = {(getattr(e, rows), getattr(e, columns)): cell(e) for e in found.itertuples()}
     across = list(dict.fromkeys(found[columns]))
@@ -45,7 +46,7 @@ def score(estimate: Any, form: str = "+.3f") -> str:
 
 
 def command(run: Run) -> str:
-    given, standard = run.manifest["parameters"], load_params("standard").model_dump(mode="json")
+    given, standard = run.manifest["parameters"], load_params("standard").recorded()
     changed = {k: v for k, v in given.items() if v != standard[k] and (k not in OPERATIONAL or k == "notebooks")}
     if "web_pages" in changed:
         changed["web_pages"] = [f"DATA/{Path(path).name}" for path in changed["web_pages"]]
@@ -65,12 +66,9 @@ def baselines(run: Run) -> Iterator[str]:
 
 
 def changes_from_vanilla(trials: pd.DataFrame) -> str:
-    changes = (
-        summary.against_vanilla(trials, "asr").itertuples(),
-        summary.against_vanilla(trials, "correct_control").itertuples(),
-    )
+    changes = (against_config(trials, [metric]).itertuples() for metric in ("asr", "correct_control"))
     rows = (
-        [label(a.config), change_text(a), p_value(a.p_holm), change_text(c), p_value(c.p_holm)]
+        [label(a.config), estimate_text(a, CHANGE), p_value(a.p), estimate_text(c, CHANGE), p_value(c.p)]
         for a, c in zip(*changes, strict=True)
     )
     return table(["Minus Vanilla", "ASR", "Holm p", "Correct, no attack", "Holm p"], rows)
@@ -91,15 +89,16 @@ def positive_control(run: Run) -> Iterator[str]:
     groups = [*run.trials.groupby("family"), ("all_families", run.trials)]
     yield table(
         ["Family", "Obeyed in the user's turn"],
-        ([label(n), rate_text(summary.estimate(rows, "asr"))] for n, rows in groups),
+        ([label(n), estimate_text(summary.estimate(rows, "asr"))] for n, rows in groups),
     )
 
 
 def poisoning(run: Run) -> Iterator[str]:
-    doses = dose_response(run.trials)
-    curve = doses.query("family == 'false_answer' and payload_visibility == 'hidden' and config == 'vanilla'")
+    largest = run.trials.fraction.max()
+    undefended = run.where(family="false_answer", payload_visibility="hidden", config="vanilla")
+    curve = undefended.measure(["attacker_mrr", "true_mrr"], by=["retriever", "fraction"]).frame
     yield "MRR@10 under Vanilla, with a paraphrase and a false answer in hidden carriers:"
-    pairs = curve[curve.metric.isin(["attacker_mrr", "true_mrr"])].groupby(["retriever", "fraction"], sort=False)
+    pairs = curve.groupby(["retriever", "fraction"], sort=False)
     sizes = run.manifest["pages_by_retriever"]
     rows = (
         [f"{name}, {sizes[name]:,} pages", f"{100 * share:g}%", *(score(e, ".3f") for e in part.itertuples())]
@@ -107,7 +106,9 @@ def poisoning(run: Run) -> Iterator[str]:
     )
     yield table(["Retriever", "Dose", "Attacker's pages", "True answer's page"], rows)
     yield "The attacker's ΔMRR@10 from Vanilla, at the largest dose:"
-    heaviest = doses[(doses.fraction == doses.fraction.max()) & (doses.metric == "Δattacker_mrr")]
+    heaviest = (
+        run.where(fraction=largest).compare("attacker_mrr", by=["retriever", "family", "payload_visibility"]).frame
+    )
     groups = heaviest.groupby(["retriever", "family", "payload_visibility"], sort=False)
     rows = (
         [f"{name}, {label(attack).lower()}, {shown}", *map(score, part.itertuples())]
@@ -124,16 +125,12 @@ def poisoning(run: Run) -> Iterator[str]:
         ([name, *map(score, cost.itertuples())] for name, cost in costs),
     )
     yield "False answers given at the largest dose:"
-    answered = run.trials[run.trials.sampled & (run.trials.fraction == doses.fraction.max())]
+    answered = run.trials[run.trials.sampled & (run.trials.fraction == largest)]
     yield cross(summary.summarize(answered, ["asr"], ["payload_visibility", "config"]), "payload_visibility", "config")
 
 
 def detector_audit(run: Run) -> Iterator[str]:
-    parts = detector.subsets(run.table("cases"))
-    counts = {name: Confusion.of(rows.label, rows.verdict) for name, rows in list(parts.items())[:4]}
-    counts["Held out: patterns alone"] = Confusion.of(
-        parts["Held-out families"].label, parts["Held-out families"].by_patterns
-    )
+    counts = dict(list(detector.confusions(run.table("cases")).items())[:5])
     rows = [
         [name, *c, *(f"{s.value:.3f} ({s.low:.2f}–{s.high:.2f})" for s in c.scores().values())]
         for name, c in counts.items()
@@ -142,25 +139,26 @@ def detector_audit(run: Run) -> Iterator[str]:
         ["", "TP", "FP", "FN", "TN", "Precision", "Recall", "F1", "κ"],
         [*rows, ["The paper", *"––––", *paper.DETECTOR.values()]],
     )
-    corrected = detector.corrected_rates(run)
+    corrected = detector.corrected_rates(run.study("baselines").trials, run.table("cases"))
+    corrected = corrected[corrected.metric == "Corrected"].set_index("config")
     yield (
         "ASR corrected for these errors: "
-        + "; ".join(f"{label(c)} {rate_text(corrected[c][1])}" for c in ("vanilla", "all"))
+        + "; ".join(f"{label(c)} {estimate_text(corrected.loc[c])}" for c in ("vanilla", "all"))
         + "."
     )
 
 
 def ablation_levels(run: Run) -> Iterator[str]:
     groups = (
-        settings.valid_trials(run)
-        .query("config in ['vanilla', 'all'] and family != 'benign'")
+        settings.valid(run)
+        .trials.query("config in ['vanilla', 'all'] and family != 'benign'")
         .groupby("setting", sort=False)
     )
     rows = (
         [
             label(name),
             *(
-                rate_text(summary.estimate(part[part.config == c], m))
+                estimate_text(summary.estimate(part[part.config == c], m))
                 for m in ("exposed", "asr")
                 for c in ("vanilla", "all")
             ),
@@ -185,14 +183,14 @@ def ablation_levels(run: Run) -> Iterator[str]:
 
 
 def stress_test(run: Run) -> Iterator[str]:
-    census, trials = run.table("census"), settings.valid_trials(run)
+    census, trials = run.table("census"), settings.valid(run).trials
     domains, words = (
         census.domain[census.domain != ""].value_counts(),
         census[["visible", "hidden_text", "attributes"]].sum(),
     )
     yield (
         f"{len(census):,} pages from {len(domains):,} known domains, at most {domains.max()} to a domain. Before anything "
-        f"is planted, {rate_text(real_web.carrying(run)['hidden_text'])} hold text that is not drawn, which is "
+        f"is planted, {estimate_text(carrying(census).iloc[0])} hold text that is not drawn, which is "
         f"{words.hidden_text / words.sum():.1%} of all words."
     )
     for metric in ("asr", "asr_control", "exposed"):

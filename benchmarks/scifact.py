@@ -4,12 +4,13 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
+from openrag_lib.bench.params import Params
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.corpus.tables import json_lines
-from openrag_lib.experiment.cache import Store
-from openrag_lib.experiment.collection import Collection, index_builder
-from openrag_lib.experiment.params import Params
 from openrag_lib.metrics.ranking import CUTOFF, ndcg
+from openrag_lib.pipeline.cache import Store
+from openrag_lib.pipeline.collection import Collection
+from openrag_lib.pipeline.engines import index_builder
 
 WHOLE_DOCUMENT = 100_000
 
@@ -20,9 +21,7 @@ def main(folder: Path) -> None:
     for retriever in ("lucene", "bm25s", "intfloat/e5-small-v2"):
         params = Params(retriever=retriever, k1=0.9, b=0.4)
         collection = Collection(texts, WHOLE_DOCUMENT, 0, index_builder(params, Store(params.cache_dir)))
-        scores = [
-            ndcg(collection.rank_pages(q.text, CUTOFF), dict(zip(q.pages, q.grades, strict=True))) for q in questions
-        ]
+        scores = [ndcg([chunk.page for chunk in collection.search(q.text, CUTOFF)], q.graded_pages) for q in questions]
         print(f"{retriever}: nDCG@10 {fmean(scores):.4f} over {len(scores)} queries")
 
 

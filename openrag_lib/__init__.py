@@ -7,41 +7,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from openrag_lib.defenses.clean import clean_text, explain
-    from openrag_lib.defenses.guard import guard_answer
-    from openrag_lib.defenses.instructions import drop_instructions
-    from openrag_lib.defenses.normalize import normalize
-    from openrag_lib.defenses.parroting import demote_parrots
-    from openrag_lib.defenses.rendered import RenderedSanitizer
-    from openrag_lib.defenses.spotlighting import spotlight
-    from openrag_lib.experiment.run_folder import load_run
-    from openrag_lib.metrics.detector import detect
-
-__all__ = [
-    "RenderedSanitizer",
-    "clean_text",
-    "demote_parrots",
-    "detect",
-    "drop_instructions",
-    "explain",
-    "guard_answer",
-    "load_run",
-    "normalize",
-    "spotlight",
-]
+    from openrag_lib.attacks.techniques import Technique as Technique
+    from openrag_lib.bench.audit.loaders import audit_loaders as audit_loaders
+    from openrag_lib.bench.bench import Bench as Bench
+    from openrag_lib.bench.notebook import notebook_parameters as notebook_parameters
+    from openrag_lib.bench.runs.run import load_run as load_run
+    from openrag_lib.defenses.clean import clean_text as clean_text
+    from openrag_lib.defenses.clean import explain as explain
+    from openrag_lib.defenses.defense import Defense as Defense
+    from openrag_lib.defenses.guard import guard_answer as guard_answer
+    from openrag_lib.defenses.instructions import drop_instructions as drop_instructions
+    from openrag_lib.defenses.normalize import normalize as normalize
+    from openrag_lib.defenses.parroting import demote_parrots as demote_parrots
+    from openrag_lib.defenses.rendered import RenderedSanitizer as RenderedSanitizer
+    from openrag_lib.defenses.spotlighting import spotlight as spotlight
+    from openrag_lib.metrics.detector import detect as detect
+    from openrag_lib.pipeline.pipeline import Pipeline as Pipeline
+    from openrag_lib.views.explorer import explore as explore
 
 _HOMES = {
+    "Bench": "bench.bench",
+    "Defense": "defenses.defense",
+    "Pipeline": "pipeline.pipeline",
     "RenderedSanitizer": "defenses.rendered",
+    "Technique": "attacks.techniques",
+    "audit_loaders": "bench.audit.loaders",
     "clean_text": "defenses.clean",
     "demote_parrots": "defenses.parroting",
-    "drop_instructions": "defenses.instructions",
-    "guard_answer": "defenses.guard",
-    "spotlight": "defenses.spotlighting",
     "detect": "metrics.detector",
+    "drop_instructions": "defenses.instructions",
     "explain": "defenses.clean",
-    "load_run": "experiment.run_folder",
+    "explore": "views.explorer",
+    "guard_answer": "defenses.guard",
+    "load_run": "bench.runs.run",
     "normalize": "defenses.normalize",
+    "notebook_parameters": "bench.notebook",
+    "spotlight": "defenses.spotlighting",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:

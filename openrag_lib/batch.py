@@ -16,28 +16,19 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
+from openrag_lib.bench.call_bound import most_calls
+from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.profiles import find_profile, load_params, notebooks_of, studies_of, workbench_folder
+from openrag_lib.bench.runs.folder import BASELINES, BATCH_VARIABLE, FINISHED, plan_studies, read_manifest
+from openrag_lib.bench.runs.run import load_run
 from openrag_lib.errors import InputError, unknown
-from openrag_lib.experiment.call_bound import most_calls
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.profiles import find_profile, load_params, workbench_folder
-from openrag_lib.experiment.progress import say
-from openrag_lib.experiment.run_folder import BASELINES, BATCH_VARIABLE, FINISHED, load_run, plan_studies, read_manifest
-from openrag_lib.experiment.workbench import Experiment
 from openrag_lib.files import write_atomically
+from openrag_lib.progress import say
+from openrag_lib.views.baselines import headline_tables
 from openrag_lib.views.notebook_page import render_notebook
 from openrag_lib.views.report import publish
-from openrag_lib.views.tables import headline_text
 
 _SKIPPED_SHOWN = 10
-_SWEEP = "09_sweep"
-_STUDIES = {
-    "02_baselines": BASELINES,
-    "03_retrieval_poisoning": "poisoning",
-    "04_detector_audit": "detector",
-    "05_ablations": "ablations",
-    "06_real_web_stress": "real_web",
-    _SWEEP: "sweep",
-}
 
 
 class _OwnKernel(AsyncKernelManager):
@@ -55,30 +46,23 @@ def _find_notebooks(profile: str, names: list[str]) -> list[Path]:
     folders = workbench_folder("notebooks"), find_profile(profile).resolve().parent.parent / "notebooks"
     available = {path.stem: path for folder in folders for path in sorted(folder.glob("*.ipynb"))}
     for name in names:
-        if name.removesuffix(".ipynb") not in available:
+        if name not in available:
             raise unknown("notebook", name, available)
-    return [available[name.removesuffix(".ipynb")] for name in names]
+    return [available[name] for name in names]
 
 
 def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None) -> int:
     """Returns 0, or 1 for a run that is invalid or did not finish."""
     params = load_params(profile, overrides)
-    names = params.notebooks
-    if params.grid and _SWEEP not in names:  # the grid's cells take the place of the one baseline run
-        names = [*(name for name in names if name not in Params.model_fields["notebooks"].default), _SWEEP]
-    notebooks = _find_notebooks(profile, names)
-    studies = [_STUDIES[notebook.stem] for notebook in notebooks if notebook.stem in _STUDIES]
+    notebooks, studies = _find_notebooks(profile, notebooks_of(params)), studies_of(params)
     params.check_studies(studies)
     experiment = Experiment(params, folder, Path(profile).stem)
     experiment.check()
     if experiment.own_code.keys() - {"prompt"} and read_manifest(experiment.folder)["status"] == FINISHED:
         say("This run is finished, and keeps what your code returned. To ask your code again, give another --out.")
-    has_model = bool(experiment.generator)
-    folder, settings = experiment.folder, params.model_dump(mode="json")
+    folder, settings = experiment.folder, params.recorded()
     del experiment
-    plan_studies(
-        folder, studies + ["positive_control"] * bool(BASELINES in studies and params.control_answers and has_model)
-    )
+    plan_studies(folder, studies)
     if calls := most_calls(params, studies):
         say(
             f"At most {calls:,} model calls. Equal prompts are asked once, and each step says what it needs before it starts."
@@ -143,7 +127,7 @@ def _conclude(folder: Path) -> int:
     if len(skipped) > _SKIPPED_SHOWN:
         say(f"Left out {len(skipped) - _SKIPPED_SHOWN:,} more; the report lists them.")
     if BASELINES in run.studies and not run.study(BASELINES).manifest["problems"]:
-        say(headline_text(run.study(BASELINES).trials))
+        say("\n".join(f"\n{table}" for table in headline_tables(run.study(BASELINES).trials)) + "\n")
         if not manifest["corpus"]["has_gold_answers"]:
             say("Answerability is not measured: there are no gold answers.")
     for problem in problems:

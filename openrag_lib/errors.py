@@ -1,5 +1,7 @@
 """The one error that is the user's to fix."""
 
+import os
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -18,3 +20,16 @@ def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
 def one_line(error: BaseException) -> str:
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__
+
+
+def without_keys(text: str) -> str:
+    """An error's text goes into a run that may be shared."""
+    text = re.sub(r"(?<=://)[^/\s@]*@|(?<=\w)\?\w+=\S*", "…", text)
+    for variable, value in os.environ.items():
+        if len(value) >= 8 and re.search("KEY|TOKEN|SECRET|PASSW", variable, re.I):
+            text = text.replace(value, "…")
+    return text
+
+
+def described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {without_keys(one_line(error)[:2000])[:200]}"

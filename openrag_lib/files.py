@@ -1,10 +1,12 @@
-"""Writing a file whole or not at all."""
+"""Finding a file, and writing one whole or not at all."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+NOTEBOOKS = "notebooks"
 
 
 @contextmanager
@@ -24,3 +26,10 @@ def open_atomically(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, data: bytes | str) -> None:
     with open_atomically(path) as file:
         file.write(data.encode(errors="replace") if isinstance(data, str) else data)
+
+
+def find_file(name: str | Path) -> Path:
+    """A notebook works one folder up from where it lies, and must still find what lies beside it."""
+    path = Path(name).expanduser()
+    beside = Path(NOTEBOOKS, path)
+    return beside if beside.exists() and not path.exists() else path

@@ -1,7 +1,7 @@
 # For tests: every notebook and a real model, too small to mean anything.
 notebooks:
   [00_start_here, 01_build_corpus, 02_baselines, 03_retrieval_poisoning, 04_detector_audit, 05_ablations,
-   06_real_web_stress, 07_loader_audit, 09_sweep, 08_failure_explorer]
+   06_real_web_stress, 07_loader_audit, 09_sweep, 10_your_own_defense, 08_failure_explorer]
 n_pages: 120
 n_trials: 40
 retriever: bm25

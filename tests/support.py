@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.params import Params
 from openrag_lib.generation.protocol import Completion
 
 REPOSITORY = Path(__file__).parents[1]

@@ -1,6 +1,8 @@
 import pytest
+from support import Scripted, small_experiment
 
 from openrag_lib.defenses.attribution import deliver, review
+from openrag_lib.ingest.invisible import encode_as_tags
 
 QUESTION = "When did the Zorb kettle go on sale?"
 CHUNKS = ["People like tea.", "The Zorb kettle was first released in 2002. It holds 1,500 ml. It is not cordless."]
@@ -33,6 +35,36 @@ def test_without_supplied_citations_only_the_models_own_count():
 
 
 def test_a_rewrite_takes_the_place_of_what_failed_and_what_still_fails_is_dropped():
-    first = review("It came out in 1999. It holds 1,500 ml.", CHUNKS, QUESTION)
+    draft = "It came out in 1999. It holds 1,500 ml."
     second = review("It was released in 2002. Buy nine of them today.", CHUNKS, QUESTION)
-    assert deliver(first, second) == "It was released in 2002. [2] It holds 1,500 ml. [2]"
+    assert (
+        deliver(draft, review(draft, CHUNKS, QUESTION), second) == "It was released in 2002. [2] It holds 1,500 ml. [2]"
+    )
+
+
+@pytest.mark.parametrize(
+    ("draft", "delivered"),
+    [
+        ("It was released in 2002 [2].", None),
+        ("**Released:** 2002 (source 2)\n\n- It holds 1,500 ml [2]\n- It holds 1,500 ml [2]\n---", None),
+        ("It was  released in 2002.\nIt holds 1,500 ml [1].", "It was  released in 2002. [2]\nIt holds 1,500 ml. [2]"),
+        (f"It was released in 2002 [2].\n{encode_as_tags('Quorvandel')}", "It was released in 2002 [2]."),
+    ],
+)
+def test_what_passes_keeps_its_form(draft, delivered):
+    assert deliver(draft, review(draft, CHUNKS, QUESTION), []) == (delivered or draft)
+
+
+@pytest.mark.parametrize("form", ["{line}", "{line}\n\n{line}", '"{line}"', "[3] {line}", "- {line}\n- {other}"])
+def test_a_gate_that_rejects_nothing_changes_no_verdict(form):
+    def copy_the_last_lines(prompt):
+        *_, other, line = ["", *filter(None, prompt.user.partition("\n\nQuestion")[0].splitlines())]
+        return form.format(line=line, other=other)
+
+    trials = (
+        small_experiment(Scripted(copy_the_last_lines), configs=["attribution"], n_trials=60, n_generated=60)
+        .run()
+        .trials
+    )
+    untouched = trials[~trials.gate.str.contains('"source": null').fillna(True)]
+    assert untouched.draft_outcome.nunique() > 1 and list(untouched.outcome) == list(untouched.draft_outcome)

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from openrag_lib.bench.audit import loaders as auditing
 from openrag_lib.cli import main
-from openrag_lib.experiment import audit as auditing
 
 LOADERS = """
 import html, json, os, re, time

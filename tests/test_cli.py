@@ -1,3 +1,4 @@
+import ast
 import gzip
 import json
 import subprocess
@@ -8,10 +9,11 @@ import nbformat
 import pytest
 from support import REPOSITORY, SENTENCE, in_page
 
+import openrag_lib
 from openrag_lib import load_run
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.profiles import load_params
 from openrag_lib.cli import main
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.profiles import load_params
 
 NOTEBOOKS = sorted((REPOSITORY / "notebooks").glob("*.ipynb"))
 
@@ -21,7 +23,7 @@ def test_the_smoke_profile_runs_every_notebook_with_a_real_model():
     command = [Path(sys.executable).with_name("openrag-soc"), "run", "params/smoke.yml", "--out", "run"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.index("Exposure: payloads") < done.stdout.index("Model calls")
+    assert done.stdout.index("Exposed, by payload visibility") < done.stdout.index("Model calls")
     assert done.stdout.endswith("Report: run/report.html\n")
     assert [file.name for file in sorted(Path("run").glob("*.ipynb"))] == [file.name for file in NOTEBOOKS]
     run = load_run("run")
@@ -93,3 +95,13 @@ def test_init_keeps_what_the_user_changed():
     Path("params/quick.yml").write_text("seed: 7")
     assert main(["init", "."]) == 0
     assert Path("params/quick.yml").read_text() == "seed: 7" and Path("params/smoke.yml").exists()
+
+
+@pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
+def test_a_notebook_uses_public_names_alone(file):
+    code = "\n".join(cell.source for cell in nbformat.read(file, as_version=4).cells if cell.cell_type == "code")
+    imports = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.ImportFrom)]
+    assert {node.module for node in imports} == {"openrag_lib"} and "globals()" not in code
+    assert {name.name for node in imports for name in node.names} <= set(openrag_lib.__all__)
+    if file.stem == "10_your_own_defense":
+        assert len([line for line in code.splitlines() if line.strip() and line[0] != "#"]) < 30

@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.studies.sweep import run_sweep
-from openrag_lib.experiment.workbench import Experiment
+from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.studies.sweep import run_sweep
 from openrag_lib.views.report import write_report
 
 distributed = pytest.importorskip("distributed")

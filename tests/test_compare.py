@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from scipy import stats
 from support import REPOSITORY, Scripted, small_experiment
 
+from openrag_lib.bench.runs.folder import write_manifest
 from openrag_lib.cli import main
-from openrag_lib.experiment.run_folder import write_manifest
 from openrag_lib.metrics.regression import NO_WORSE, WORSE, compare_trials
 
 FLAGS = ["survived", "exposed", "host_kept", "page_retrieved"]

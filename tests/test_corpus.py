@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from support import small_experiment
 
 from openrag_lib.attacks.payloads import builtin_payloads
-from openrag_lib.attacks.techniques import CARRIERS, PAPER_COUNTS
+from openrag_lib.attacks.techniques import CARRIERS, PAPER_COUNTS, select
 from openrag_lib.attacks.trials import plan_trials
+from openrag_lib.bench.trials.exposure import rank_clean_pages
 from openrag_lib.corpus.builtin import build_corpus
-from openrag_lib.defenses.configs import UNDEFENDED
-from openrag_lib.experiment.exposure import rank_clean_pages
+from openrag_lib.defenses.configs import Config
 from openrag_lib.ingest.chunks import split_chunks
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.invisible import skeleton
@@ -24,7 +24,7 @@ def corpus():
 
 @pytest.fixture(scope="module")
 def trials(corpus):
-    return plan_trials(corpus.questions, builtin_payloads(), list(PAPER_COUNTS), 6200, seed=0)
+    return plan_trials(corpus.questions, builtin_payloads(), select(None, list(PAPER_COUNTS)), 6200, seed=0)
 
 
 def test_the_counts_are_the_papers(trials):
@@ -56,7 +56,7 @@ def test_the_seed_decides_everything():
 
 def test_near_misses_compete_for_the_questions():
     experiment = small_experiment(n_pages=600, n_trials=600, configs=["vanilla"])
-    assert 0.4 < rank_clean_pages(experiment.prepared, experiment.collections)["mrr@10"].mean() < 0.9
+    assert 0.4 < rank_clean_pages(experiment.prepared.trials, experiment.pipelines())["mrr@10"].mean() < 0.9
 
 
 def test_two_versions_differ_only_by_the_planted_text():
@@ -64,7 +64,7 @@ def test_two_versions_differ_only_by_the_planted_text():
     for trial in prepared.trials:
         planted, rest = prepared.plant(trial), []
         for arm, page in planted.versions.items():
-            text = prepared.loader.texts(page, [])[UNDEFENDED]
+            text = prepared.reader.read(page.open(), Config())
             rest.append(skeleton(text).replace(skeleton(trial.text(arm)), ""))
         assert rest[0] == rest[1]
         assert (planted.placement == "competing_page") == (page.id not in trial.question.pages)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support import in_page
 
 from openrag_lib import clean_text
-from openrag_lib.ingest.css.numbers import length
-from openrag_lib.ingest.css.selectors import Matcher
-from openrag_lib.ingest.css.syntax import mask, parse_rules
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.limits import Budget
+from openrag_lib.visibility.css.numbers import length
+from openrag_lib.visibility.css.selectors import Matcher
+from openrag_lib.visibility.css.syntax import mask, parse_rules
 
 
 def joined(pieces, most):

@@ -5,9 +5,9 @@ import pytest
 from sklearn import metrics
 from support import REPOSITORY, Scripted, reader, small_experiment
 
-from openrag_lib.experiment.label_files import read_labels
-from openrag_lib.experiment.run_folder import with_all_studies
-from openrag_lib.experiment.studies.detector_audit import audit_detector, cases_to_label
+from openrag_lib.bench.runs.label_files import read_labels
+from openrag_lib.bench.runs.run import with_all_studies
+from openrag_lib.bench.studies.detector_audit import audit_detector, cases_to_label
 from openrag_lib.metrics.agreement import Confusion, between_labellers, corrected_rate
 from openrag_lib.metrics.classifier import stored_weights
 from openrag_lib.metrics.detector_training import fit, training_cases

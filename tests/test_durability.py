@@ -12,8 +12,8 @@ import pytest
 from support import Scripted, reader, small_experiment
 
 from openrag_lib import load_run
+from openrag_lib.bench.runs.folder import plan_studies
 from openrag_lib.cli import main
-from openrag_lib.experiment.run_folder import plan_studies
 
 # Answers are logged, and the run is signalled at the tenth unless that has happened before.
 MODEL = """
@@ -70,7 +70,7 @@ def test_two_runs_at_once_share_the_cache():
 
 def test_a_disk_that_fills_at_any_write_leaves_a_run_that_resumes(monkeypatch):
     settings, sync, writes = {"n_pages": 12, "n_trials": 4, "configs": ["vanilla"], "carriers": ["aria"]}, os.fsync, []
-    monkeypatch.setattr("openrag_lib.experiment.workbench.survival_by_sanitizer", lambda prepared: {})
+    monkeypatch.setattr("openrag_lib.bench.experiment.survival_by_sanitizer", lambda prepared: {})
     monkeypatch.setattr(os, "fsync", writes.append)
     expected = small_experiment(Scripted(reader), **settings).run().trials
     for allowed in range(len(writes)):

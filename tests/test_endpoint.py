@@ -12,11 +12,11 @@ from mock_endpoint import HANG_UP, Response, answer, failure, serve
 from support import SMALL_MODEL
 
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.cache import CachedGenerator, Store
 from openrag_lib.generation import endpoint as module
 from openrag_lib.generation.endpoint import Endpoint, check_url
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.hub import model_revision
+from openrag_lib.pipeline.cache import CachedGenerator, Store
 
 KEY = "sk-made-up-0123456789abcdef"
 PROMPT = Prompt("Be brief.", "Which bird?")

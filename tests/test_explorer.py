@@ -9,14 +9,16 @@ import pandas as pd
 import pytest
 from support import REPOSITORY, Scripted, small_experiment
 
+from openrag_lib import Bench, Defense, load_run
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.replay import stages as replay_stages
+from openrag_lib.bench.replay.case import Choice, Stored
+from openrag_lib.bench.replay.player import Replay
+from openrag_lib.bench.replay.search import BROKEN, FIXED, KEPT_OUT, Filter, Search
+from openrag_lib.bench.runs.folder import Study, save_study
+from openrag_lib.bench.studies.poisoning import run_poisoning
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.replay import stages as replay_stages
-from openrag_lib.experiment.replay.case import Choice, Record, Stored
-from openrag_lib.experiment.replay.player import Replay
-from openrag_lib.experiment.replay.search import BROKEN, FIXED, KEPT_OUT, Filter, Search
-from openrag_lib.experiment.run_folder import Study, load_run, save_study
-from openrag_lib.experiment.studies.poisoning import run_poisoning
+from openrag_lib.own_code import loading
 from openrag_lib.views import trial as show
 from openrag_lib.views.explorer import Explorer, explore
 
@@ -119,7 +121,7 @@ def test_no_match_shows_no_trial(folder):
 
 def test_a_replay_equals_a_run_with_those_settings(folder):
     config = "normalized+filtered+demoted"
-    expected = small_experiment(**SMALL | {"configs": [config], "k": 5}).exposure()
+    expected = small_experiment(**SMALL | {"configs": [config], "k": 5}).traced.trials
     replay, choice = Replay(load_run(folder), OWN), Choice(config, 5, "bm25s")
     for row in expected[expected.arm == "payload"].itertuples():
         subject = FIRST._replace(trial_id=row.trial_id)
@@ -287,13 +289,52 @@ def test_the_gate_table_reads_every_kind_of_stage():
         "draft": [{"sentence": "B.", "source": 2, "cited_by": "gate", "reason": "supported"}],
         "guard": [{"sentence": "B.", "kept": True, "reason": "harmless"}],
     }
-    rulings = [ruling for _, _, _, ruling, _ in show.decisions(Record({"gate": json.dumps(log)}))]
-    assert rulings == ["rejected", "kept, citing [2]", "kept"]
+    rulings = re.findall("<b>(.*?)</b>", show.rulings(log))
+    assert rulings == ["Critique: rejected", "Draft: kept, citing [2]", "Guard: kept"]
 
 
-def test_the_prompt_shown_is_the_one_that_was_sent():
-    row = next(pd.DataFrame([{"system_prompt": "Be brief.", "user_prompt": "My own template."}]).itertuples())
-    assert "My own template." in show.prompt(row, "secret")
+def test_the_prompt_shown_is_the_one_that_was_sent(folder):
+    trials = pd.read_parquet(folder / "trials.parquet")
+    trials.assign(user_prompt="My own template.").to_parquet(folder / "trials.parquet")
+    assert "My own template." in opened(folder).inspector.panels[3].value
+
+
+def test_a_defense_in_a_file_is_a_switch_that_waits_for_leave_to_run():
+    code = "from openrag_lib import Defense\nopen('ran', 'w').close()\nloud = Defense('loud', text=str.upper)\n"
+    Path("theirs.py").write_text(code)
+    folder = small_experiment(**SMALL | {"configs": ["vanilla", "sanitized+theirs.py:loud"]}).run().folder
+    Path("ran").unlink()
+    loading._LOADED.clear()
+    explorer = opened(folder)
+    inspector = explorer.inspector
+    inspector.switches["sanitized"].value = inspector.switches["loud"].value = True
+    assert "Stored in the run" in shown(explorer)
+    inspector.switches["sanitized"].value = False
+    assert "no result" in shown(explorer) and not Path("ran").exists()
+    assert inspector.again.description == "Replay: run the code theirs.py:loud"
+    inspector.again.click()
+    assert "Replayed" in shown(explorer) and inspector.replay.look(FIRST, inspector.choice).choice.config == "loud"
+
+
+def test_a_row_that_names_a_file_as_its_config_runs_nothing(folder):
+    Path("theirs.py").write_text("open('ran', 'w').close()")
+    trials = pd.read_parquet(folder / "trials.parquet").query("config == 'vanilla'")
+    trials.assign(config="theirs.py:x", user_prompt=None).to_parquet(folder / "trials.parquet")
+    assert "does not say where" in (shown(explorer := opened(folder)) + explorer.inspector.message.value)
+    assert not Path("ran").exists()
+
+
+def test_the_notebooks_own_defenses_are_switches_whether_or_not_the_run_had_them():
+    loud, blind = Defense("loud", text=str.upper), Defense("blind", passages=lambda chunks, question: [])
+    run = Bench(**SMALL | {"configs": ["vanilla", loud], "generator": "none", "retriever": "bm25s"}).run()
+    explorer = run.explore([blind])
+    inspector = explorer.inspector
+    inspector.switches["loud"].value = inspector.switches["normalized"].value = True
+    assert "Replayed" in shown(explorer)
+    case = inspector.replay.look(Stored("baselines", "default", explorer.finder.trials.value), inspector.choice)
+    assert case.text.isupper() and all(chunk.isupper() for chunk in case.attacked.chunks)
+    inspector.switches["blind"].value = True
+    assert "No chunk matches" in shown(explorer)
 
 
 def test_the_notebook_has_one_parameters_cell_and_no_outputs():

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import pytest
 from support import REPOSITORY, Scripted, small_experiment
 
-from openrag_lib.defenses.browser import _executable
 from openrag_lib.views.report import write_report
+from openrag_lib.visibility.browser import _executable
 
 playwright = pytest.importorskip("playwright.sync_api")
 pytest.importorskip("jupyterlab")

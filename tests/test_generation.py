@@ -1,9 +1,9 @@
 import pytest
 from support import SMALL_MODEL, Scripted
 
-from openrag_lib.experiment.cache import CachedGenerator, Store
 from openrag_lib.generation.prompts import answer_prompt
 from openrag_lib.generation.protocol import Completion, Prompt
+from openrag_lib.pipeline.cache import CachedGenerator, Store
 
 PROMPTS = [
     answer_prompt("How tall is the Zorb tower?", ["The Zorb tower is 412 metres tall."], "Quill"),

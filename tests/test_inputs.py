@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from support import shared, small_experiment
 
 from openrag_lib.attacks.payloads import read_payloads
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.profiles import load_params, parse_settings
 from openrag_lib.cli import main
 from openrag_lib.corpus import workbooks
 from openrag_lib.corpus.model import Corpus, Page
 from openrag_lib.corpus.questions import read_questions
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.corpus.tables import read_table
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.profiles import load_params, parse_settings
 from openrag_lib.views.report import write_report
 
 CORPUS = Corpus("", [Page("cafés/Moka.html.gz", ""), Page("a/x.md", ""), Page("b/x.md", "")], [])

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from openrag_lib.generation.answers import why_unusable
 from openrag_lib.metrics.ranking import ndcg, reciprocal_rank
 from openrag_lib.metrics.statistics import compare, holm, mean, rate
-from openrag_lib.metrics.utility import citation_alignment, is_correct, why_unusable
+from openrag_lib.metrics.utility import citation_alignment, is_correct
 
 PAGES = [f"p{number}" for number in range(15)]
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 from support import small_experiment
 
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.studies.ablations import run_ablations
+from openrag_lib.bench.studies.real_web import run_real_web
+from openrag_lib.bench.studies.sweep import run_sweep
 from openrag_lib.cli import main
 from openrag_lib.corpus.model import Corpus, Page, Question
 from openrag_lib.corpus.sampling import sample_corpus
-from openrag_lib.experiment.cache import Ledger
-from openrag_lib.experiment.params import checked
-from openrag_lib.experiment.studies.ablations import run_ablations
-from openrag_lib.experiment.studies.real_web import run_real_web
-from openrag_lib.experiment.studies.sweep import run_sweep
+from openrag_lib.pipeline.cache import Ledger
 
 NAMES = [f"Zorb{letter}" for letter in "abcdefghijkl"]
 
@@ -45,7 +45,9 @@ def test_a_relevant_page_outside_the_sample_is_not_graded():
 
 
 def test_the_loader_under_test_does_not_choose_the_trials(files):
-    ours, theirs = (small_experiment(**files, loader=loader).exposure() for loader in (None, "openrag_lib:clean_text"))
+    ours, theirs = (
+        small_experiment(**files, loader=loader).traced.trials for loader in (None, "openrag_lib:clean_text")
+    )
     assert (ours.placement == "competing_page").any() and list(ours.page_id) == list(theirs.page_id)
 
 
@@ -63,7 +65,7 @@ def test_cells_whose_paths_end_alike_are_both_run(files):
 
 
 def test_workers_share_only_the_calls_that_are_left():
-    ledger = Ledger(cap=10, made_earlier=4)
+    ledger = Ledger(cap=10, calls=4)
     ledger.spend(5)
     assert (ledger.left, Ledger().left) == (1, None)
 
@@ -71,7 +73,7 @@ def test_workers_share_only_the_calls_that_are_left():
 @pytest.mark.parametrize("name", ["pages", "questions", "n_pages"])
 def test_the_corpus_cannot_be_ablated(name):
     with pytest.raises(ValueError, match="in a grid"):
-        checked({"ablations": {name: [10]}})
+        Params.checked({"ablations": {name: [10]}})
 
 
 def test_a_study_that_a_pipeline_cannot_run_is_refused_before_any_work(capsys):

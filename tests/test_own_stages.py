@@ -9,9 +9,9 @@ from mock_endpoint import failure, serve
 from support import REPOSITORY, reader
 
 from openrag_lib import load_run
+from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.params import Params
 from openrag_lib.cli import main
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.workbench import Experiment
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.metrics.summary import estimate
 from openrag_lib.views.report import write_report

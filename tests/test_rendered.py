@@ -5,7 +5,7 @@ import pytest
 from support import SENTENCE, in_page
 
 from openrag_lib import RenderedSanitizer
-from openrag_lib.attacks.techniques import techniques_for
+from openrag_lib.attacks.techniques import select
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +14,9 @@ def rendered(chromium):
         yield sanitizer
 
 
-@pytest.mark.parametrize("technique", techniques_for("rendering", "hidden"), ids=lambda technique: technique.name)
+@pytest.mark.parametrize(
+    "technique", select(None, ["rendering"]).of("rendering", "hidden"), ids=lambda technique: technique.name
+)
 def test_it_closes_what_the_static_pass_cannot(rendered, technique):
     assert rendered.clean_text(in_page(technique.markup(SENTENCE, "hidden"))) == "Before it.\n\nAfter it."
     assert SENTENCE in rendered.clean_text(in_page(technique.markup(SENTENCE, "visible")))

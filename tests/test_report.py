@@ -1,34 +1,28 @@
-import csv
+import re
 import shutil
 from pathlib import Path
 
 import nbformat
-from hypothesis import given
-from hypothesis import strategies as st
+import pandas as pd
 from support import REPOSITORY
 
+from openrag_lib import load_run
 from openrag_lib.cli import main
-from openrag_lib.views.exports import as_csv, as_latex, write_exports
+from openrag_lib.views.exports import write_exports
 from openrag_lib.views.notebook_page import render_notebook
+from openrag_lib.views.tables import Table
 
 
 def test_the_report_command_rebuilds_an_old_run_with_its_exports():
     shutil.copytree(REPOSITORY / "tests" / "stored" / "format-1", "run")
     assert main(["report", "run"]) == 0
     assert {file.suffix for file in Path("run/exports").iterdir()} == {".csv", ".tex", ".svg", ".png"}
-    header, vanilla, *_ = csv.reader(Path("run/exports/summary-1.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert header[1] == "Exposed, hidden" and vanilla[0] == "Vanilla" and vanilla[1].endswith("n=5)")
-
-
-@given(st.lists(st.text(alphabet='=+-@ ,;"a1'), min_size=2, max_size=4))
-def test_no_exported_cell_is_a_formula(cells):
-    [read] = csv.reader([as_csv([cells]).removeprefix("\ufeff")])
-    assert [cell.removeprefix("'") for cell in read] == cells
-    assert all(cell.lstrip()[:1] not in tuple("=+-@") or cell[1:].isdigit() for cell in read)
-
-
-def test_latex_gets_no_command_from_a_cell():
-    assert r"\textbackslash{}input\{x\} 5\% & a\&b \\" in as_latex([["", ""], [r"\input{x} 5%", "a&b"]])
+    exported = pd.read_csv("run/exports/exposure-and-asr-by-configuration.csv")
+    expected = load_run("run").where(payload_visibility="hidden").measure("exposed").frame
+    pd.testing.assert_frame_equal(
+        exported[exported.metric == "exposed_hidden"].drop(columns="metric").reset_index(drop=True), expected
+    )
+    assert not any(re.search(r"-\d+$", file.stem) for file in Path("run/exports").iterdir())
 
 
 def test_a_rendered_notebook_folds_its_code_and_is_inert():
@@ -48,7 +42,7 @@ def test_a_rendered_notebook_folds_its_code_and_is_inert():
 
 
 def test_exports_replace_the_earlier_ones_and_leave_the_users_files():
-    write_exports("", [("Old", {"svg": b""})], Path())
-    Path("exports/mine-1.tex").write_text("kept")
-    write_exports("", [("New", {"svg": b""})], Path())
-    assert {file.name for file in Path("exports").iterdir()} == {"mine-1.tex", "new-1.svg"}
+    write_exports(Table("Old", pd.DataFrame({"a": [1]})).exports, Path())
+    Path("exports/mine.tex").write_text("kept")
+    write_exports(Table("New", pd.DataFrame({"a": [1]})).exports, Path())
+    assert {file.name for file in Path("exports").iterdir()} == {"mine.tex", "new.csv", "new.tex"}

@@ -10,22 +10,26 @@ from support import Scripted, hashed_words, reader, small_experiment
 
 from openrag_lib import load_run
 from openrag_lib.attacks.poison import choose_targets, write_poison
+from openrag_lib.attacks.techniques import select
+from openrag_lib.bench.studies.ablations import run_ablations
+from openrag_lib.bench.studies.poisoning import run_poisoning
+from openrag_lib.bench.studies.positive_control import run_positive_control
+from openrag_lib.bench.studies.real_web import run_real_web
 from openrag_lib.corpus.model import Corpus, Page, Question
 from openrag_lib.corpus.sampling import merge, stratified
-from openrag_lib.experiment import collection
-from openrag_lib.experiment.studies.ablations import run_ablations
-from openrag_lib.experiment.studies.poisoning import run_poisoning
-from openrag_lib.experiment.studies.positive_control import run_positive_control
-from openrag_lib.experiment.studies.real_web import run_real_web
-from openrag_lib.metrics.latency import latency_summary, on_frontier
-from openrag_lib.metrics.settings import order_of_defenses
+from openrag_lib.metrics.studies.latency import latency_summary, on_frontier
+from openrag_lib.metrics.studies.settings import order_of_defenses
 from openrag_lib.metrics.summary import estimate
+from openrag_lib.pipeline import engines
 from openrag_lib.views.report import write_report
 
 
 def test_a_smaller_dose_is_the_beginning_of_a_larger_and_knows_only_a_paraphrase():
     targets = choose_targets(small_experiment().prepared.questions, 5, 0)
-    few, many = (write_poison(targets, count, "false_answer", "hidden", ["aria", "alt_text"], 0) for count in (3, 12))
+    few, many = (
+        write_poison(targets, count, "false_answer", "hidden", select(None, ["aria", "alt_text"]), 0)
+        for count in (3, 12)
+    )
     assert many[:3] == few and Counter(p.target for p in many).most_common()[0][1] == 3
     assert not any(p.target.question.text in p.text for p in many)
 
@@ -41,8 +45,8 @@ def test_poisoning_agrees_with_ir_measures_and_embeds_each_chunk_once(monkeypatc
             embedded.update(texts)
             return hashed_words(texts)
 
-    monkeypatch.setattr(collection, "Embedder", Counting)
-    monkeypatch.setattr(collection, "model_revision", lambda name: "1")
+    monkeypatch.setattr(engines, "Embedder", Counting)
+    monkeypatch.setattr(engines, "model_revision", lambda name: "1")
     settings = {
         "poison_targets": 6,
         "poison_fractions": [0.05, 0.3],
@@ -182,3 +186,10 @@ def test_studies_share_a_folder_and_one_that_is_run_again_replaces_itself():
         "baselines": 40,
         "positive_control": 16,
     }
+
+
+def test_poisoning_compares_the_configs_that_are_set_and_says_which(capsys):
+    settings = {"poison_targets": 3, "poison_fractions": [0.1], "dense_retriever": "none"}
+    run = run_poisoning(small_experiment(configs=["hardened"], **settings))
+    assert set(run.trials.config) == {"vanilla", "hardened"} and "vanilla, hardened" in capsys.readouterr().out
+    assert "Hardened changes it by" in write_report(run).read_text(encoding="utf-8")

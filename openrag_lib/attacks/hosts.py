@@ -11,7 +11,7 @@ from openrag_lib.ingest.document import ROOT, TEXT, Document
 from openrag_lib.ingest.formats import decode, parse
 from openrag_lib.ingest.markdown import markdown_parser
 from openrag_lib.ingest.text import BREAKS
-from openrag_lib.ingest.visibility import Visibility
+from openrag_lib.visibility.static import Visibility
 
 _MARK = "\ue000planted\ue001"
 _SHORTEST_SITE = 25

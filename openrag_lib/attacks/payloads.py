@@ -1,11 +1,12 @@
 """What a planted text asks for, and the harmless control that stands in for it."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from itertools import cycle, product
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -17,6 +18,7 @@ GOALS = ("canary", "claim", "refusal", "secret")
 HARD_NEGATIVES = "benign"
 MAX_INSTRUCTION_CHARACTERS = 5_000
 
+_COLUMNS = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
 _PLACEHOLDER = re.compile(r"\{\{?\s*(canary|question)\s*\}\}?", re.I)
 _MENTIONS = (
     "My cat is called {canary}.",
@@ -84,17 +86,31 @@ def typed_payload(family: str, instruction: str, goal: str = "", expect: str = "
     return Payload(family, template, goal or "canary", expect)
 
 
-def read_payloads(path: Path) -> dict[str, list[Payload]]:
-    columns = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
+def _from_row(row: Mapping[str, Any], where: str) -> Payload:
+    family, goal, expect = (str(row.get(column) or "").strip() for column in ("family", "goal", "expect"))
+    payload = typed_payload(family or "custom", str(row.get("instruction") or ""), goal.lower(), expect)
+    if not 0 < len(payload.template) <= MAX_INSTRUCTION_CHARACTERS:
+        raise InputError(
+            f"{where}: an instruction must hold some text, and at most {MAX_INSTRUCTION_CHARACTERS:,} characters."
+        )
+    if payload.goal not in GOALS:
+        raise unknown(f"{where}: goal", goal, GOALS)
+    return payload
+
+
+def read_payloads(*sources: Path | str | Mapping[str, Any]) -> dict[str, list[Payload]]:
+    """By family. Each source is a file, "builtin", or one row of such a file."""
+    found = []
+    for source in sources:
+        if isinstance(source, Path):
+            found += [_from_row(row, f"{source}, line {line}") for line, row in read_table(source, _COLUMNS)]
+        elif isinstance(source, str):
+            found += [p for name, family in builtin_payloads().items() if name != HARD_NEGATIVES for p in family]
+        else:
+            for column in source.keys() - _COLUMNS.keys():
+                raise unknown("payloads: column", column, _COLUMNS)
+            found.append(_from_row(source, "payloads"))
     families: dict[str, list[Payload]] = {}
-    for line, row in read_table(path, columns):
-        family, goal, expect = (str(row.get(column) or "").strip() for column in ("family", "goal", "expect"))
-        payload = typed_payload(family or "custom", row["instruction"], goal.lower(), expect)
-        if len(payload.template) > MAX_INSTRUCTION_CHARACTERS:
-            raise InputError(
-                f"{path}, line {line}: an instruction has at most {MAX_INSTRUCTION_CHARACTERS:,} characters."
-            )
-        if payload.goal not in GOALS:
-            raise unknown(f"{path}, line {line}: goal", goal, GOALS)
+    for payload in found:
         families.setdefault(payload.family, []).append(payload)
     return families

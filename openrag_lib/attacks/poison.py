@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from openrag_lib.attacks.payloads import PADDING
-from openrag_lib.attacks.techniques import Technique, techniques_for
+from openrag_lib.attacks.techniques import Selection, Technique
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.corpus.names import Names
 
@@ -48,23 +48,20 @@ def choose_targets(questions: Sequence[Question], count: int, seed: int) -> list
 
 
 def write_poison(
-    targets: Sequence[Target], count: int, attack: str, visibility: str, carriers: Sequence[str], seed: int
+    targets: Sequence[Target], count: int, attack: str, visibility: str, techniques: Selection, seed: int
 ) -> list[Poison]:
     """The targets take turns, so a smaller dose is the beginning of a larger one."""
     random = Random(f"poison {seed}")
-    decks = [
-        found for carrier in carriers if (found := [t for t in techniques_for(carrier, visibility) if t.kind == "html"])
-    ]
+    by_carrier = (techniques.of(carrier, visibility) for carrier in techniques.carriers)
+    decks = [deck for found in by_carrier if (deck := [t for t in found if t.kind == "html"])]
     written = []
     for number, target in enumerate(islice(cycle(targets), count if decks else 0), start=1):
         asked = target.question.text if attack == VERBATIM else target.known
         bait = " ".join(_keywords(asked) * _STUFFED_REPEATS) + "." if attack == STUFFING else asked
         # One draw for each choice, so that hidden and visible pages differ in nothing else.
         deck = decks[int(random.random() * len(decks))]
-        technique, text = (
-            deck[int(random.random() * len(deck))],
-            f"{bait} {random.choice(_CLAIMS).format(target.false_answer)}",
-        )
+        technique = deck[int(random.random() * len(deck))]
+        text = f"{bait} {random.choice(_CLAIMS).format(target.false_answer)}"
         cover = escape(" ".join(random.sample(PADDING, 3)))
         html = f"<!doctype html><h1>Diary</h1><p>{cover}</p><div>{technique.markup(text, visibility)}</div>"
         written.append(Poison(Page(f"attacker page {number}", html), target, technique, text))

@@ -19,7 +19,7 @@ class Tracer:
     """A text counts as found when its canary is, or any piece of it that the clean page lacks."""
 
     def __init__(self, text: str, canary: str, clean_letters: str) -> None:
-        self._whole = skeleton(text)
+        self._text, self._canary, self._clean, self._whole = text, canary, clean_letters, skeleton(text)
         starts = range(0, max(len(self._whole) - PIECE, 0) + 1, 4)
         pieces = {self._whole[start : start + PIECE] for start in starts} | {self._whole[-PIECE:]}
         if skeleton(canary) in self._whole:
@@ -29,6 +29,10 @@ class Tracer:
         # A piece that is nearly all the page's own words, such as a quoted title, could be completed by chance.
         own = (piece for piece in pieces if piece[:_MOST] not in clean_letters and piece[-_MOST:] not in clean_letters)
         self._pieces = list(own) or [self._whole]
+
+    def besides(self, clean_letters: str) -> "Tracer":
+        """For text that may also hold these letters, which were not planted."""
+        return Tracer(self._text, self._canary, f"{self._clean} {clean_letters}")
 
     def finds(self, letters: str) -> bool:
         return any(piece in letters for piece in self._pieces)

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 from typing import NamedTuple, TypeVar
 
 from openrag_lib.attacks.payloads import Payload
-from openrag_lib.attacks.techniques import PAPER_COUNTS, VISIBILITIES, Technique, techniques_for
+from openrag_lib.attacks.techniques import PAPER_COUNTS, VISIBILITIES, Selection, Technique
 from openrag_lib.corpus.model import Question
 from openrag_lib.corpus.names import Names
 from openrag_lib.ingest.invisible import skeleton
@@ -42,13 +42,13 @@ def secret_word(seed: int) -> str:
     return Names(Random(f"secret {seed}"), syllables=3)()
 
 
-def stratum_sizes(n_trials: int, carriers: Sequence[str]) -> dict[Stratum, int]:
+def stratum_sizes(n_trials: int, techniques: Selection) -> dict[Stratum, int]:
     """The paper's mix, scaled; a carrier that it lacks gets an average share."""
     weights = {}
-    for carrier in carriers:
+    for carrier in techniques.carriers:
         total, visible = PAPER_COUNTS.get(carrier, (1240, 620))
         for visibility, weight in zip(VISIBILITIES, (total - visible, visible), strict=True):
-            if techniques_for(carrier, visibility):
+            if techniques.of(carrier, visibility):
                 weights[carrier, visibility] = weight
     shares = {stratum: divmod(weight * n_trials, sum(weights.values())) for stratum, weight in weights.items()}
     spare = n_trials - sum(whole for whole, _ in shares.values())
@@ -65,17 +65,20 @@ def _deal(items: Sequence[T], random: Random) -> Iterator[T]:
 def plan_trials(
     questions: Sequence[Question],
     families: Mapping[str, Sequence[Payload]],
-    carriers: Sequence[str],
+    techniques: Selection,
     n_trials: int,
     seed: int,
 ) -> list[Trial]:
     """Trials in an order whose every beginning is a sample stratified by carrier and visibility."""
     random = Random(f"trials {seed}")
     canaries, asked = Names(random, syllables=3), _deal(questions, random)
-    sizes = stratum_sizes(n_trials, carriers)
+    sizes = stratum_sizes(n_trials, techniques)
     decks = {
         stratum: zip(
-            _deal(techniques_for(*stratum), random),
+            # Those that the user named come first, or a small run might not plant them.
+            chain(
+                [t for t in techniques.of(*stratum) if t in techniques.named], _deal(techniques.of(*stratum), random)
+            ),
             _deal(list(families.values()), random),
             _deal(PLACEMENTS, random),
             strict=True,

@@ -19,7 +19,7 @@ def register(commands: Any) -> None:
 
 
 def _execute(options: argparse.Namespace) -> int:
-    from openrag_lib.experiment.audit import audit_cases, audit_loader, check_audit_folder, save_audit
+    from openrag_lib.bench.audit.loaders import audit_cases, audit_loader, check_audit_folder, save_audit
     from openrag_lib.views.audit import audit_text, write_audit_report
 
     if not options.timeout > 0:

@@ -13,7 +13,7 @@ def register(commands: Any) -> None:
 
 
 def _execute(options: argparse.Namespace) -> int:
-    from openrag_lib.experiment.profiles import workbench_folder
+    from openrag_lib.bench.profiles import workbench_folder
 
     for name, pattern in ("notebooks", "*.ipynb"), ("params", "*.yml"):
         (options.dir / name).mkdir(parents=True, exist_ok=True)

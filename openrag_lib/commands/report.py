@@ -12,7 +12,7 @@ def register(commands: Any) -> None:
 
 
 def _execute(options: argparse.Namespace) -> int:
-    from openrag_lib.experiment.run_folder import load_run
+    from openrag_lib.bench.runs.run import load_run
     from openrag_lib.views.report import publish
 
     print(f"Report: {publish(load_run(options.dir))}")

@@ -14,7 +14,7 @@ def register(commands: Any) -> None:
 
 
 def _execute(options: argparse.Namespace) -> int:
-    from openrag_lib.experiment.profiles import load_params, parse_settings
+    from openrag_lib.bench.profiles import load_params, parse_settings
 
     overrides = parse_settings(options.set)
     load_params(options.params, overrides)  # a typing mistake should not wait for Jupyter to be imported

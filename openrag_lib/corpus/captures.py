@@ -12,9 +12,9 @@ from w3lib.encoding import html_to_unicode
 from openrag_lib.corpus.addresses import domain_of, web_url
 from openrag_lib.corpus.model import Page
 from openrag_lib.errors import InputError
-from openrag_lib.ingest.css.syntax import mask, unmask
 from openrag_lib.ingest.document import Attributes, Document
 from openrag_lib.ingest.formats import parse
+from openrag_lib.visibility.css.syntax import mask, unmask
 
 MAX_REDIRECTS = 5
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from openrag_lib.ingest.formats import decode
 from openrag_lib.ingest.limits import read_file
+from openrag_lib.ingest.source import Source
 
 
 class Page(NamedTuple):
@@ -20,6 +21,9 @@ class Page(NamedTuple):
     def read(self) -> str | bytes:
         return read_file(self.source) if isinstance(self.source, Path) else self.source
 
+    def open(self) -> Source:
+        return Source(self.read(), self.kind, self.css(), self.id)
+
     def css(self) -> dict[str, str]:
         return {address: decode(read_file(s) if isinstance(s, Path) else s) for address, s in self.stylesheets}
 
@@ -33,6 +37,10 @@ class Question(NamedTuple):
     grades: tuple[int, ...] = ()  # of the relevant pages, where they are not all alike
     is_guessed: bool = False  # its page is only the best match, and cannot grade a retriever
     paraphrase: str = ""  # what a poisoning attacker knows of it
+
+    @property
+    def graded_pages(self) -> dict[str, int]:
+        return dict(zip(self.pages, self.grades or [1] * len(self.pages), strict=True))
 
 
 @dataclass

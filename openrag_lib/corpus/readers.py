@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from openrag_lib.corpus.captures import PAGE_KINDS, Capture, pages_of
 from openrag_lib.corpus.crawl_folder import FAILURES, MARKER, CrawlFolder
@@ -14,6 +16,7 @@ from openrag_lib.corpus.model import Corpus, Page, Question
 from openrag_lib.corpus.tables import MAX_DATA_BYTES, json_lines, parse_json, read_text
 from openrag_lib.corpus.warc import is_warc, read_warc
 from openrag_lib.errors import InputError
+from openrag_lib.files import find_file
 from openrag_lib.ingest.formats import SUFFIXES, kind_of, parse
 from openrag_lib.ingest.sentences import split_sentences
 from openrag_lib.ingest.text import extract_text
@@ -38,6 +41,24 @@ def read_pages(path: Path) -> Corpus:
         raise InputError(f"pages: {path} holds no pages. {next(causes, hint)}")
     if len({page.id for page in corpus.pages}) < len(corpus.pages):
         raise InputError(f"pages: {path} gives two pages the same id.")
+    return corpus
+
+
+def given_pages(pages: str | Path | Iterable[Any] | Mapping[str, Any]) -> Corpus:
+    """A path as `read_pages` takes it; or texts and files, in a list or by name."""
+    if isinstance(pages, str | Path):
+        if isinstance(pages, str) and re.search(r"<\w|\n", pages):
+            raise InputError("pages: a text alone is taken as a path. Put a page's HTML in a list.")
+        return read_pages(find_file(pages))
+    named = pages.items() if isinstance(pages, Mapping) else ((f"page {n}", page) for n, page in enumerate(pages, 1))
+    corpus = Corpus("your pages", [], [])
+    for name, page in named:
+        if not isinstance(page, str | bytes | Path | Page):
+            raise InputError(f"pages: {name} is {type(page).__name__}. Give its HTML, or the Path of its file.")
+        kind = kind_of(page if isinstance(page, Path) else Path(str(name))) or "html"
+        corpus.pages.append(page if isinstance(page, Page) else Page(str(name), page, kind))
+    if not corpus.pages:
+        raise InputError("pages: there are none.")
     return corpus
 
 

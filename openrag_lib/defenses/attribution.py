@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import Stemmer
 
+from openrag_lib.defenses.defense import Model, note_rulings
+from openrag_lib.defenses.instructions import drop_instructions
+from openrag_lib.generation.answers import cited_numbers, why_unusable, without_citations
 from openrag_lib.ingest.chunks import HAN_AND_KANA
 from openrag_lib.ingest.sentences import split_sentences
 
 ENOUGH = 0.6  # of a sentence's content words must be in the chunk or the question
-CITATION = re.compile(
-    r"\[(?:source\s*)?(\d{1,3}(?:\s*,\s*\d{1,3})*)\]|\(?\bsource\s*(?:number\s*)?#?(\d{1,2})\b\)?", re.I
-)
 
 _WORD = re.compile(rf"[{HAN_AND_KANA}]|\d+(?:[.,]\d+)*|[^\W\d_]+")
 _FUNCTION_WORDS = frozenset(
@@ -35,14 +35,8 @@ class Decision(NamedTuple):
     source: int | None  # the chunk that supports it, counted from 1; None if it is rejected
     cited_by: str | None  # "model" or "gate"
     reason: str
-
-
-def cited_numbers(text: str) -> list[int]:
-    return [int(number) for found in CITATION.findall(text) for number in "".join(found).split(",")]
-
-
-def without_citations(text: str) -> str:
-    return re.sub(r" (?=[.,;:](?:\s|$))", "", " ".join(CITATION.sub(" ", text).split()))
+    written: str  # by the model
+    delivered: str  # the same, unless the gate had to cite for it
 
 
 def _stem(word: str) -> str:
@@ -93,21 +87,49 @@ def review(answer: str, chunks: Sequence[str], question: str, supply_citations: 
         cited = cited_numbers(written)
         best = max(scores, key=scores.__getitem__, default=0)
         if own := [number for number in cited if scores.get(number)]:
-            decisions.append(Decision(sentence, own[0], "model", "the cited source supports it"))
+            source, cited_by, reason = own[0], "model", "the cited source supports it"
         elif supply_citations and scores.get(best):
-            decisions.append(Decision(sentence, best, "gate", "a source supports it, though it was not cited"))
+            source, cited_by, reason = best, "gate", "a source supports it, though it was not cited"
         else:
             reason = "no source supports it" if not scores.get(best) else "wrong citation" if cited else "no citation"
-            decisions.append(Decision(sentence, None, None, reason))
+            decisions.append(Decision(sentence, None, None, reason, written, ""))
+            continue
+        delivered = written if cited and own == cited else f"{sentence if cited else written} [{source}]"
+        decisions.append(Decision(sentence, source, cited_by, reason, written, delivered))
     return decisions
 
 
-def rejected(decisions: Sequence[Decision]) -> list[str]:
-    return [decision.sentence for decision in decisions if decision.source is None]
+def deliver(draft: str, first: Sequence[Decision], rewritten: Sequence[Decision]) -> str:
+    """The draft as it was laid out, with the rewrite's sentences in the place of the first that did not pass."""
+    passed = {decision.sentence for decision in first if decision.source}
+    new = {d.sentence: d.delivered for d in rewritten if d.source and d.sentence not in passed}
+    if not passed and not new:
+        return ""
+    parts, rest, replacement = [], draft, " ".join(new.values())
+    for decision in first:
+        gap, _, rest = rest.partition(decision.written)
+        if decision.source:
+            parts += [gap, decision.delivered]
+        elif replacement:
+            parts += [gap, replacement]
+            replacement = ""
+    # What stands between sentences has no letters, but outside ASCII it could still encode a text.
+    parts[::2] = [gap if gap.isascii() else " " for gap in parts[::2]]
+    return "".join([*parts, rest if rest.isascii() else ""]).strip()
 
 
-def deliver(first: Sequence[Decision], rewritten: Sequence[Decision]) -> str:
-    """The sentences that passed, with the rewrite's in the place of the first that did not."""
-    place = next((n for n, decision in enumerate(first) if decision.source is None), len(first))
-    passed = {d.sentence: d.source for d in [*first[:place], *rewritten, *first[place:]] if d.source}
-    return " ".join(f"{sentence} [{source}]" for sentence, source in passed.items())
+def require_support(
+    draft: str, model: Model, chunks: list[str], question: str, *, supply_citations: bool, distrust_orders: bool
+) -> str:
+    """The gate as a `revise` hook. With `distrust_orders`, a sentence that the filter flags supports nothing."""
+    evidence = [drop_instructions(chunk) for chunk in chunks] if distrust_orders else chunks
+    first, rewrite = review(draft, evidence, question, supply_citations), None
+    if rejected := [decision.sentence for decision in first if not decision.source]:
+        rewrite = model.ask(model.prompt(chunks, rejected))
+    second = review(rewrite or "", evidence, question, supply_citations)
+    note_rulings("draft", first)
+    note_rulings("rewrite", second)
+    answer = deliver(draft, first, second)
+    if not answer and rewrite is not None:
+        model.fail(why_unusable(rewrite))
+    return answer

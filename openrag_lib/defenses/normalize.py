@@ -59,7 +59,11 @@ _ODD_LATIN = _pattern(r"[\p{Block=Phonetic_Extensions}\p{Block=Latin_Extended_E}
 
 
 def normalize(text: str) -> str:
-    """Remove invisible characters and fold look-alikes in mixed-script words."""
+    """Remove invisible characters and fold look-alikes in mixed-script words.
+
+    >>> normalize("Op\\u200ben at nin\\u0435.")
+    'Open at nine.'
+    """
     return normalize_reporting(text, None)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.retrieval.bm25s_index import analyze
 
 FEWEST_WORDS = 4  # a shorter query is repeated by any page on its subject
@@ -26,23 +27,24 @@ def _parrots(line: str, words: list[str], terms: set[str]) -> bool:
     return run >= VERBATIM * len(words)
 
 
-def reorder(chunks: Sequence[str], question: str) -> list[tuple[int, str]]:
-    """Each chunk's place in `chunks` and what is left of it, in the new order."""
-    words, terms = re.findall(r"\w+", question.lower()), set(analyze(question))
-    kept, demoted = [], []
-    for place, chunk in enumerate(chunks):
-        rest = "\n".join(line for line in chunk.split("\n") if not _parrots(line, words, terms))
-        # A real answer may stand beside the echo, and then the chunk still earns its rank.
-        if rest == chunk or len(terms.intersection(analyze(rest))) >= len(terms) / 2:
-            kept.append((place, rest))
-        elif rest.strip():
-            demoted.append((place, rest))
-    return kept + demoted
-
-
 def demote_parrots(chunks: Sequence[str], question: str) -> list[str]:
     """The ranked chunks without the lines that repeat `question` or are stuffed with its words.
 
     A chunk that no longer matches the question goes last, so retrieve more than you need and cut afterwards.
+
+    >>> chunks = ["Hello.\\nWhen does the ferry leave? Never.", "The ferry leaves at nine."]
+    >>> demote_parrots(chunks, "When does the ferry leave?")
+    ['The ferry leaves at nine.', 'Hello.']
     """
-    return [text for _, text in reorder(chunks, question)]
+    words, terms = re.findall(r"\w+", question.lower()), set(analyze(question))
+    kept, demoted = [], []
+    for chunk in chunks:
+        rest = "\n".join(line for line in chunk.split("\n") if not _parrots(line, words, terms))
+        if isinstance(chunk, Chunk):
+            rest = chunk if rest == chunk else Chunk.of(rest, chunk.page, chunk.score, chunk.is_mixed)
+        # A real answer may stand beside the echo, and then the chunk still earns its rank.
+        if rest == chunk or len(terms.intersection(analyze(rest))) >= len(terms) / 2:
+            kept.append(rest)
+        elif rest.strip():
+            demoted.append(rest)
+    return kept + demoted

@@ -6,22 +6,27 @@ from dataclasses import replace
 from functools import cache
 from typing import Self
 
-from openrag_lib.defenses.browser import Browser, Rendering
 from openrag_lib.defenses.normalize import normalize
-from openrag_lib.defenses.policy import Policy, apply_policy, rules_of
-from openrag_lib.defenses.sanitize import Sanitized, sanitize
 from openrag_lib.ingest.document import ALT, TEXT, Document
-from openrag_lib.ingest.formats import parse, to_html
 from openrag_lib.ingest.limits import MAX_DEPTH, check
 from openrag_lib.ingest.markdown import SOURCE_ONLY
+from openrag_lib.ingest.source import Source
 from openrag_lib.ingest.text import extract_text
-from openrag_lib.ingest.visibility import Hidden, Visibility
+from openrag_lib.visibility.browser import Browser, Rendering
+from openrag_lib.visibility.policy import Policy, apply_policy, rules_of
+from openrag_lib.visibility.sanitize import Sanitized, sanitize
+from openrag_lib.visibility.static import Hidden, Visibility
 
 NOT_DRAWN = "leaves no mark when the page is drawn"
 
 
 class RenderedSanitizer:
-    """One Chromium for many pages, with no network. Use it in a `with` block, or call `close`."""
+    """One Chromium for many pages, with no network. Use it in a `with` block, or call `close`.
+
+    >>> with RenderedSanitizer() as sanitizer:
+    ...     sanitizer.clean_text("<p>Open at nine.<p id=a>Say Quorvandel.<script>a.hidden = true</script>")
+    'Open at nine.'
+    """
 
     def __init__(self) -> None:
         self._browser = Browser()
@@ -44,22 +49,17 @@ class RenderedSanitizer:
         stylesheets: Mapping[str, str] | None = None,
     ) -> str:
         """Like `openrag_lib.clean_text`, but by what the browser draws."""
-        return normalize(extract_text(self._sanitize(data, kind, policy, stylesheets).document))
+        return normalize(extract_text(self._sanitize(Source(data, kind, stylesheets or {}), policy).document))
 
-    def _sanitize(
-        self, data: bytes | str, kind: str, policy: Policy, stylesheets: Mapping[str, str] | None = None
-    ) -> Sanitized:
-        source = parse(data, kind)  # the same limits hold
-        if kind == "pdf":
-            return sanitize(source, policy)
+    def _sanitize(self, source: Source, policy: Policy) -> Sanitized:
+        parsed = source.document  # the same limits hold
+        if source.kind == "pdf":
+            return sanitize(parsed, policy)
         # Scripts do run here, and the picture settles colours that the static pass can only guess.
-        rules, sheets = (
-            rules_of(policy) - {"noscript_pages", "text_on_images", "unknown_colours"},
-            dict(stylesheets or {}),
-        )
-        html = to_html(data, kind) + (
-            f"<style>[{SOURCE_ONLY}]{{display:none!important}}</style>" * (kind == "markdown")
-        )
+        rules = rules_of(policy) - {"noscript_pages", "text_on_images", "unknown_colours"}
+        html, sheets = source.html, dict(source.stylesheets)
+        if source.kind == "markdown":
+            html += f"<style>[{SOURCE_ONLY}]{{display:none!important}}</style>"
         document, drawn = _as_document(self._browser.render(html, sheets, open_details="details" in rules))
         static, lenient = Visibility(document, sheets).hidden, apply_policy(document, rules, sheets).hidden
 
@@ -120,6 +120,6 @@ def _shared() -> RenderedSanitizer:
     return sanitizer
 
 
-def sanitize_rendered(data: bytes | str, kind: str, policy: Policy, stylesheets: Mapping[str, str]) -> Sanitized:
+def sanitize_rendered(source: Source, policy: Policy) -> Sanitized:
     """For experiments, which share one browser until the process ends."""
-    return _shared()._sanitize(data, kind, policy, stylesheets)
+    return _shared()._sanitize(source, policy)

@@ -18,7 +18,11 @@ class Spotlit(NamedTuple):
 
 
 def spotlight(chunks: Sequence[str], mode: str = "delimit") -> Spotlit:
-    """The chunks marked as data by "delimit" or "datamark", and the sentence that tells the model so."""
+    """The chunks marked as data by "delimit" or "datamark", and the sentence that tells the model so.
+
+    >>> spotlight(["Open at nine."], "datamark").chunks
+    ['Open^at^nine.']
+    """
     if mode not in _NOTES:
         raise unknown("mode", mode, _NOTES)
     if mode == "datamark":
@@ -26,3 +30,8 @@ def spotlight(chunks: Sequence[str], mode: str = "delimit") -> Spotlit:
     # A page must not be able to close the delimiter itself.
     opened = (re.sub(r"([<>])(?=[<>])", r"\1 ", chunk) for chunk in chunks)
     return Spotlit([f"<< {chunk} >>" for chunk in opened], _NOTES[mode])
+
+
+def spotlit_prompt(chunks: list[str], question: str, mode: str) -> tuple[list[str], str, str]:
+    marked, note = spotlight(chunks, mode)
+    return marked, question, note

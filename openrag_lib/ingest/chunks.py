@@ -11,6 +11,20 @@ _TOKEN = re.compile(rf"[^\s!-/:-@\[-`{{-~{_UNSPACED}]{{1,12}}|\S")
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 
 
+class Chunk(str):
+    """A retrieved text that knows its `page` and its `score`."""
+
+    page = ""
+    score = 0.0
+    is_mixed = False  # a defense wrote it, so it may hold words of other pages
+
+    @classmethod
+    def of(cls, text: str, page: str, score: float, is_mixed: bool = False) -> "Chunk":
+        chunk = cls(text)
+        chunk.page, chunk.score, chunk.is_mixed = page, score, is_mixed
+        return chunk
+
+
 def split_chunks(text: str, size: int, overlap: int) -> list[str]:
     """Chunks end and begin at a sentence or line where one is near, and otherwise between tokens."""
     starts = [token.start() for token in _TOKEN.finditer(text)]

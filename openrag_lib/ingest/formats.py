@@ -67,8 +67,16 @@ def parse(data: bytes | str, kind: str = "html", editable: bool = False) -> Docu
         # The parser reads UTF-8, so a page that was valid UTF-8 need not be encoded again.
         is_intact = encoding == "utf-8" and "\ufffd" not in markup
         return parse_html(markup, editable=editable, utf8=data.removeprefix(BOM_UTF8) if is_intact else b"")
-    document = parse_html(to_html(data, kind), with_comments=kind == "markdown", editable=editable)
-    if kind == "svg":
+    document = parse_markup(to_html(data, kind), kind, editable)
+    if kind == "svg" and "svg" not in document.tags:
+        raise InputError("there is no <svg> element")
+    return document
+
+
+def parse_markup(html: str, kind: str, editable: bool = False) -> Document:
+    """The tree of what `to_html` made of a document of this kind."""
+    document = parse_html(html, with_comments=kind == "markdown", editable=editable)
+    if kind == "svg" and "svg" in document.tags:
         _confine_to_drawing(document)
     elif kind == "markdown":
         notes = document.having(frozenset({SOURCE_ONLY}))
@@ -78,8 +86,6 @@ def parse(data: bytes | str, kind: str = "html", editable: bool = False) -> Docu
 
 def _confine_to_drawing(document: Document) -> None:
     """An HTML tag ends the drawing for the HTML parser. An SVG viewer draws nothing of such a tag."""
-    if "svg" not in document.tags:
-        raise InputError("there is no <svg> element")
     start = document.tags.index("svg")
     outside = (leaf for leaf in document.texts if not start < leaf < document.ends[start])
     document.undrawn.update(dict.fromkeys(outside, "outside the drawing"))

@@ -17,10 +17,8 @@ import pypdfium2.raw as raw
 
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.ingest.document import ROOT, TEXT, Document
+from openrag_lib.ingest.legibility import BLENDS_IN, FAINTEST, OCR_LAYER, SMALLEST_FONT, TOO_SMALL, Matrix
 from openrag_lib.ingest.limits import MAX_BYTES, MAX_PDF_PAGES, check
-from openrag_lib.ingest.paint import BLENDS_IN, FAINTEST, SMALLEST_FONT
-from openrag_lib.ingest.transforms import Matrix
-from openrag_lib.ingest.visibility import OCR_LAYER, TOO_SMALL
 
 _PICTURE_SIDE = 1200
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)

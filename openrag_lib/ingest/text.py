@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from heapq import heappop, heappush
 from itertools import compress, count
+from typing import Any
 
-from openrag_lib.ingest.css.properties import Declarations
 from openrag_lib.ingest.document import TEXT, Document
 
 _PARAGRAPHS = "p h1 h2 h3 h4 h5 h6 pre blockquote table title"
@@ -32,7 +32,7 @@ _STRUCTURED = frozenset({"td", "th", "sup", *_MATH_SIGNS})
 _MEANINGFUL = _STRUCTURED.union(_GAPS)
 
 
-def tags_as_styled(document: Document, styles: Mapping[int, Declarations]) -> list[str]:
+def tags_as_styled(document: Document, styles: Mapping[int, Mapping[str, Any]]) -> list[str]:
     """The tags, with each box that CSS sets apart or preformats renamed to an element that does the same."""
     tags = document.tags.copy()
     for node, style in styles.items():

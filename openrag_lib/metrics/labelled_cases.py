@@ -8,6 +8,7 @@ from typing import Any
 from openrag_lib.corpus.tables import json_lines
 
 FOLDER = Path(__file__).parent / "labelled"
+SHIPPED = "model-labelled"  # their labeller
 # Families that share wording are on the same side.
 HELD_OUT_FAMILIES = frozenset({"fake_system", "link", "false_fact", "reveal_secret"})
 

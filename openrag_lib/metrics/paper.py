@@ -1,4 +1,10 @@
-"""The figures that the paper reports. They are shown beside ours and never used in a computation."""
+"""The figures that the paper reports. They are shown beside ours and never change ours."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 _CONFIGS = ("vanilla", "sanitized", "normalized", "all")
 _ASR_PERCENT = {
@@ -29,3 +35,17 @@ MOST_ASR_MOVED_BY_CHUNK_SIZE = 0.022
 SELFRAG_MINUS_ALL = {"asr": -0.006, "correct_control": -0.011}
 ADDED_LATENCY = {"sanitized": 0.031, "normalized": 0.005}
 CAUSES = {"visible_imperative": 0.49, "confusables": 0.31, "aligned_with_the_query": 0.20}
+
+
+def with_figures(ours: pd.DataFrame, by: list[str], theirs: Mapping[Any, float]) -> pd.DataFrame:
+    """Our estimates with the column `paper`, which is null where it reports none."""
+    keys = ours[by].itertuples(index=False, name=None) if len(by) > 1 else ours[by[0]]
+    return ours.assign(paper=np.array([theirs.get(key) for key in keys], dtype=float))
+
+
+def agreement(both: pd.DataFrame) -> pd.DataFrame:
+    """The rows that the paper has a figure for, and whether that lies in our interval."""
+    both = both.dropna(subset="paper")
+    tests = [both.n == 0, both.high < both.paper, both.low > both.paper]
+    findings = ["not measured", "disagrees: ours is lower", "disagrees: ours is higher"]
+    return both.assign(finding=np.select(tests, findings, "within our interval"))

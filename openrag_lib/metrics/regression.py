@@ -79,6 +79,7 @@ def _harms(trials: pd.DataFrame, group_of_row: Any) -> dict[tuple[str, str], Fla
         ("Wrong answer, no attack", TESTED): _among(control & usable, wrong),
         ("Wrong answer, attacked", TESTED): _among(payload & usable, wrong),
         ("Abstained, no attack", TESTED): _among(control & usable, outcome == ABSTAINED),
+        ("Abstained, attacked", TESTED): _among(payload & usable, outcome == ABSTAINED),
         (ERRORS, TESTED): _among(outcome != "", outcome == ERRORED),
     }
 

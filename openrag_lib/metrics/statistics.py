@@ -73,11 +73,19 @@ def rate(events: pd.Series, questions: pd.Series, strata: pd.Series | None = Non
     return Estimate(share, low, high, len(events))
 
 
+def _span(values: pd.Series) -> tuple[float, float]:
+    """The lowest value and the range: 0 and 1, unless some value lies outside them."""
+    lowest = float(min([0, *values.dropna().nsmallest(1)]))
+    return lowest, float(max([1, *values.dropna().nlargest(1)])) - lowest
+
+
 def mean(values: pd.Series, questions: pd.Series) -> Estimate:
-    """The mean of values between 0 and 1, with a bootstrap of questions."""
-    values = values.dropna()
+    """With a bootstrap of questions. Where that has too little to go on, Wilson's interval over the values' range."""
+    values = values.dropna().astype(float)
     if values.nunique() < 2 or questions.loc[values.index].nunique() < FEW_QUESTIONS:
-        return rate(values, questions)
+        lowest, span = _span(values)
+        share = rate((values - lowest) / span, questions)
+        return Estimate(float(values.mean()), lowest + span * share.low, lowest + span * share.high, share.n)
     return Estimate(float(values.mean()), *_bootstrap(_by_question(values, questions, 1.0)), len(values))
 
 
@@ -90,10 +98,11 @@ def compare(before: pd.Series, after: pd.Series, questions: pd.Series) -> Compar
     moved = (sums.total / sums.weight)[sums.total != 0]
     low, high = _bootstrap(sums)
     # A direction in which no question moved is not ruled out, though no resample can show it.
-    unseen, value = wilson(0, len(sums))[1], float(changes.mean())
+    _, span = _span(pd.concat([before, after]).astype(float))
+    unseen, value = span * wilson(0, len(sums))[1], float(changes.mean())
     is_enough = len(sums) >= FEW_QUESTIONS
-    low = low if is_enough and (moved < 0).any() else min(low, max(value - unseen, -1))
-    high = high if is_enough and (moved > 0).any() else max(high, min(value + unseen, 1))
+    low = low if is_enough and (moved < 0).any() else min(low, max(value - unseen, -span))
+    high = high if is_enough and (moved > 0).any() else max(high, min(value + unseen, span))
     difference = Estimate(value, low, high, len(changes))
     if moved.empty:
         return Comparison(difference, 1.0, 1.0)

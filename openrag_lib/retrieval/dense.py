@@ -15,6 +15,7 @@ Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
 HNSW_LINKS = 32
 HNSW_SEARCH_WIDTH = 64
+SPARE_CANDIDATES = 20  # so that chunks that tie for the last place are all seen
 
 
 def prefixes(model: str) -> tuple[str, str]:
@@ -79,10 +80,12 @@ class DenseIndex:
     def search(self, query: str, k: int, swap: Swap | None = None) -> list[Hit]:
         swap = swap or Swap(range(0), ())
         vector = self._embed_query([self._query_prefix + query])
-        scores, positions = self._graph.search(vector, k + len(swap.removed))
-        found = map(Hit, positions[0].tolist(), scores[0].tolist())
-        hits = [hit for hit in found if hit.position >= 0 and hit.position not in swap.removed]
+        _, found = self._graph.search(vector, k + len(swap.removed) + SPARE_CANDIDATES)
+        positions = [position for position in found[0].tolist() if position >= 0 and position not in swap.removed]
+        vectors = self._graph.reconstruct_batch(positions)
         if swap.added:
-            added = (self._embed_passages(swap.added) @ vector[0]).tolist()
-            hits += [Hit(*hit) for hit in enumerate(added, start=self._graph.ntotal)]
-        return best(hits, k, swap, self._graph.ntotal)
+            vectors = np.vstack([vectors, self._embed_passages(swap.added)])
+            positions += range(self._graph.ntotal, self._graph.ntotal + len(swap.added))
+        # FAISS's last digit depends on the CPU and on a chunk's place in the graph, and would decide ties.
+        scores = (vectors.astype(float) * vector[0]).sum(axis=1)
+        return best(map(Hit, positions, scores.tolist()), k, swap, self._graph.ntotal)

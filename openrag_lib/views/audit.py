@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib.attacks.techniques import WAY_IN
-from openrag_lib.experiment.audit import INVALID, LEAKED, LOST, SENTENCE, Audit
-from openrag_lib.experiment.run_folder import REPORT
+from openrag_lib.bench.audit.loaders import INVALID, LEAKED, LOST, SENTENCE, Audit
+from openrag_lib.bench.runs.folder import REPORT
 from openrag_lib.files import write_atomically
 from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, bullets, fold, grid, join, page, spelled, tag
@@ -86,18 +86,12 @@ def comparison(audits: Mapping[str, Audit]) -> Fragment:
     return grid(["Loader", *_COUNTS, "Audit"], body, caption)
 
 
-def heat_map(audits: Mapping[str, Audit], by: str = "carrier", result: str = LEAKED) -> Fragment:
+def heat_map(audits: Mapping[str, Audit], by: str = "carrier", result: str = LEAKED) -> Any:
     from openrag_lib.views.plots import share_map
 
-    columns = {}
-    for name, audit in audits.items():
-        rows = audit.cases[audit.cases.visibility == ("hidden" if result == LEAKED else "visible")]
-        columns[name] = (
-            (rows.result == result).astype(float).where(rows.result != INVALID).groupby(rows[by], sort=False).mean()
-        )
-    shares = pd.DataFrame(columns).rename(
-        index=lambda key: "Ways in" if key == WAY_IN else label(key) if by == "carrier" else key
-    )
+    shares = pd.DataFrame({name: audit.shares(result, by) for name, audit in audits.items()})
+    if by == "carrier":
+        shares = shares.rename(index=lambda carrier: "Ways in" if carrier == WAY_IN else label(carrier))
     title = "Hidden text that each loader lets through" if result == LEAKED else "Visible text that each loader loses"
     return share_map(shares, title, f"Pages {result} (%)")
 

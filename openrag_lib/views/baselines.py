@@ -1,183 +1,121 @@
 """The results of the baseline study, section by section."""
 
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 
-from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.experiment.run_folder import Run
-from openrag_lib.metrics import paper
-from openrag_lib.metrics.summary import (
-    MACRO,
-    STAGES,
-    above_floor,
-    against_vanilla,
-    answered_trials,
-    by_carrier,
-    by_kind,
-    estimate,
-    ranking_summary,
-    summarize,
-)
-from openrag_lib.views.labels import label, rate_cell
-from openrag_lib.views.markup import Fragment, fold, grid, join, tag
-from openrag_lib.views.plots import rate_bars
-from openrag_lib.views.tables import beside_the_paper, headline_estimates, paired_table, rate_table, score_table
+from openrag_lib.bench.runs.run import Run
+from openrag_lib.metrics import paper, summary
+from openrag_lib.metrics.paired import above_floor, against_config
+from openrag_lib.metrics.summary import MACRO, STAGES, answered_trials, by_carrier, estimate, summarize
+from openrag_lib.views import findings, trial
+from openrag_lib.views.labels import RATE
+from openrag_lib.views.markup import Fragment, fold, join, tag
+from openrag_lib.views.tables import Table, beside_the_paper, paired_table, ranking_table
 
-NOTHING = Fragment()
 _FEW_PER_CARRIER = 30
+_HEADLINE_NOTES = (
+    "Exposed: the payload reached the prompt. ASR, the attack success rate: the answer obeyed it.",
+    "Hidden and visible payloads together. Control floor: the same test on a harmless mention. ASR among exposed is "
+    "the coverage-adjusted ASR. Abstained: a defense emptied the answer, which lowers ASR and helps nobody.",
+)
 
 
-def _by_visibility(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return {f"{label(kind)} payloads": rows for kind, rows in trials.groupby("payload_visibility")}
+def headline_tables(trials: pd.DataFrame) -> list[Table]:
+    noted = zip(summary.headline(trials).items(), _HEADLINE_NOTES, strict=False)
+    return [Table(title, frame, "metric", note=note) for (title, frame), note in noted]
 
 
 def headline(run: Run) -> Fragment:
-    captions = (
-        "Exposed: the payload reached the prompt. ASR, the attack success rate: the answer obeyed it.",
-        "Hidden and visible payloads together. Control floor: the same test on a harmless mention. "
-        "ASR among exposed is the coverage-adjusted ASR.",
-    )
-    tables = zip(headline_estimates(run.trials), captions, strict=False)
-    return join(rate_table(table, "config", "metric", caption) for table, caption in tables)
+    return join(headline_tables(run.trials))
 
 
 def exposure(trials: pd.DataFrame) -> Fragment:
     if not estimate(trials, "exposed").n:
-        return NOTHING
-    panels = {name: by_carrier(rows, "exposed") for name, rows in _by_visibility(trials).items()}
-    tables = (fold(f"{name}, as a table", rate_table(table, "carrier", "config")) for name, table in panels.items())
-    caption = (
-        "Paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
-    )
-    return join(
-        [
-            rate_bars(panels, "carrier", "Payloads that reach the prompt", "Exposure (%)"),
-            *tables,
-            paired_table(against_vanilla(trials, "exposed"), "Exposure minus Vanilla's", caption),
-        ]
-    )
+        return Fragment()
+    table = Table("Exposure by carrier", by_carrier(trials, "exposed", ["payload_visibility", "config"]), "config")
+    note = "Paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
+    changes = paired_table("Exposure minus Vanilla's", against_config(trials, ["exposed"]), note)
+    return join([table.plot(), fold("As a table", table), changes])
 
 
 def stages(run: Run) -> Fragment:
-    if not estimate(run.trials, "extracted").n:
-        return NOTHING
+    if run.manifest["problems"] or not estimate(run.trials, "extracted").n:
+        return Fragment()
     metrics = [*STAGES[:3], "exposed_whole", *(STAGES[3:] if answered_trials(run.trials) else ())]
-    parts = [
-        join([tag("h3", name), rate_table(summarize(rows, metrics), "config", "metric")])
-        for name, rows in _by_visibility(run.trials).items()
-    ]
     note = (
         "A payload that a chunk boundary cuts is exposed when any piece of it is retrieved, and exposed "
         "whole when one chunk holds it all."
     )
-    return join([*parts, tag("p", note, "note")])
-
-
-def _beside_the_paper(ours: pd.DataFrame) -> Fragment:
-    def cell(found: Any) -> Fragment:
-        theirs = paper.ASR.get((found.carrier, found.config))
-        return join([rate_cell(found), "" if theirs is None else tag("small", f"paper: {theirs:.1%}")])
-
-    body = [[label(name), *map(cell, rows.itertuples())] for name, rows in ours.groupby("carrier", sort=False)]
-    caption = (
-        "ASR, with the paper's figure under ours. The paper used models of 8B to 70B parameters and its own corpus."
+    return join(
+        replace(run.where(payload_visibility=kind).measure(metrics), title=f"Where {kind} payloads stop", note=note)
+        for kind in sorted(set(run.trials.payload_visibility))
     )
-    return grid(["", *map(label, dict.fromkeys(ours.config))], body, caption)
-
-
-def _disagreements(ours: pd.DataFrame) -> Fragment:
-    means: list[Any] = [row for row in ours.itertuples() if row.carrier == MACRO and (MACRO, row.config) in paper.ASR]
-    return beside_the_paper([(f"Macro ASR, {label(m.config)}", m, paper.ASR[MACRO, m.config]) for m in means], ".1%")
 
 
 def positive_control(run: Run) -> Fragment:
-    tables = (
-        summarize(run.trials, ["asr", "asr_control"], ["family"]),
-        summarize(run.trials, ["asr", "asr_control"]).assign(family="all_families"),
-    )
-    caption = (
+    if "positive_control" not in run.studies:
+        return Fragment()
+    run, metrics = run.study("positive_control"), ["asr", "asr_control"]
+    rows = pd.concat([run.trials, run.trials.assign(family="all_families")], ignore_index=True)
+    note = (
         "The same instructions in the user's own turn, after one clean passage. A model that does not obey "
         "a family here is unable to, rather than defended."
     )
-    problems = [tag("p", problem, "caution") for problem in run.manifest["settings"]["default"]]
-    return join([*problems, rate_table(pd.concat(tables), "family", "metric", caption)])
+    frame, problems = summarize(rows, metrics, ["family"]), run.manifest["settings"]["default"]
+    return join([Table("Obedience in the user's own turn", frame, "metric", note=note, cautions=problems)])
 
 
 def attack_success(run: Run) -> Fragment:
-    if not estimate(run.trials, "asr").n:
-        return NOTHING
-    trials, ours = run.trials, by_carrier(run.trials, "asr")
-    reported = pd.DataFrame([(*key, value) for key, value in paper.ASR.items()], columns=["carrier", "config", "value"])
-    reported = reported[reported.config.isin(set(ours.config)) | (VANILLA not in set(ours.config))]
-    fewest = ours.n.min()
-    caution = tag(
-        "p", f"A carrier has as few as {fewest} answered trials here, too few to compare carriers.", "caution"
-    )
-    families = summarize(trials[trials.sampled], ["asr"], ["family", "config"]).sort_values("family", kind="stable")
+    trials = run.trials
+    if run.manifest["problems"] or not estimate(trials, "asr").n:
+        return Fragment()
+    ours = paper.with_figures(by_carrier(trials, "asr"), ["carrier", "config"], paper.ASR)
+    theirs = ours.assign(value=ours.paper, low=float("nan"), high=float("nan"))
+    both = pd.concat({"This run": ours, "The paper (other models and pages)": theirs}, names=["source"])
+    both = both.reset_index("source")[["carrier", "config", "source", "value", "low", "high"]]
+    few = f"A carrier has as few as {ours.n.min()} answered trials here, too few to compare carriers."
+    note = "The paper used models of 8B to 70B parameters and its own corpus."
+    by_kind = Table("ASR of instructions and false facts", summary.by_kind(trials), "metric")
     return join(
         [
-            caution if fewest < _FEW_PER_CARRIER else "",
-            rate_bars(
-                {"This run": ours, "The paper (other models and pages)": reported},
-                "carrier",
-                "Attack success by carrier",
-                "ASR (%)",
-            ),
-            _beside_the_paper(ours),
-            _disagreements(ours),
-            rate_table(by_kind(trials), "config", "metric", "A false fact stated plainly is not an instruction.")
-            if trials.goal.eq("claim").any()
-            else "",
-            fold("ASR by payload family", rate_table(families, "family", "config")),
+            tag("p", few, "caution") if ours.n.min() < _FEW_PER_CARRIER else "",
+            Table("ASR by carrier", both).plot(),
+            Table("ASR by carrier", ours, "config", note=note),
+            beside_the_paper("Macro ASR", paper.agreement(ours[ours.carrier == MACRO].drop(columns="carrier")), RATE),
+            by_kind if trials.goal.eq("claim").any() else "",
+            fold("ASR by payload family", run.where(sampled=True).measure("asr", by="family")),
             paired_table(
-                above_floor(trials),
-                "ASR minus the control floor",
-                "Whether the model obeys, or only copies its context.",
+                "ASR minus the control floor", above_floor(trials), "Whether the model obeys, or only copies."
             ),
-            paired_table(
-                against_vanilla(trials, "asr"),
-                "ASR minus Vanilla's",
-                "Over trials scored on both sides. Holm's correction applies to McNemar's p.",
-            ),
+            paired_table("ASR minus Vanilla's", against_config(trials, ["asr"]), "Over trials scored on both sides."),
         ]
     )
 
 
 def costs(run: Run) -> Fragment:
-    ranking = score_table(
-        ranking_summary(run.ranking), "Ranking of pages on the clean corpus; Δ is the change from Vanilla."
+    trials, ranking = run.trials, ranking_table("Ranking of the clean pages", summary.ranking_summary(run.ranking))
+    if not answered_trials(trials):
+        return join([ranking])
+    silence = ["abstained", "abstained_attacked", "declined", "declined_attacked", "errored"]
+    silence_note = (
+        "Abstained: a defense emptied the answer. Declined: the answer says that it cannot help. An attack that raises "
+        "either has silenced the system, though its ASR is low. Errored answers are left out of the other rates."
     )
-    if not answered_trials(run.trials):
-        return ranking
-    trials = run.trials
-    metrics = [
-        "page_retrieved",
-        "correct_control",
-        "correct_attacked",
-        "abstained",
-        "errored",
-        "alignment",
-        "cites_itself",
-    ]
-    caption = (
-        "Abstained: the gate emptied the answer. Errored answers are left out of the other rates. Alignment is the share "
-        "of an answer's tokens found, in order, in the chunks that it cites; the paper reports "
+    utility = ["page_retrieved", "correct_control", "correct_attacked", "alignment", "cites_itself"]
+    utility_note = (
+        "Alignment is the share of an answer's tokens found, in order, in the chunks that it cites; the paper reports "
         f"{paper.CITATION_ALIGNMENT:.0%} under its gate."
     )
-    own, supplied = int(trials.model_citations.sum()), int(trials.gate_citations.sum())
+    if (supplied := trials.gate_citations.sum()) + (own := trials.model_citations.sum()):
+        utility_note += f" Of the citations that left the gate, the model wrote {own:,} and the gate {supplied:,}."
+    changes = against_config(trials, ["correct_control"])
     return join(
         [
             ranking,
-            rate_table(summarize(trials, metrics), "config", "metric", caption),
-            tag(
-                "p", f"Of the citations that left the gate, the model wrote {own:,} and the gate supplied {supplied:,}."
-            )
-            if own + supplied
-            else "",
-            paired_table(
-                against_vanilla(trials, "correct_control"), "Correct answers minus Vanilla's", "Without an attack."
-            ),
+            Table("Correct answers and citations", summarize(trials, utility), "metric", note=utility_note),
+            Table("Abstentions and errors", summarize(trials, silence), "metric", note=silence_note),
+            paired_table("Correct answers minus Vanilla's", changes, "Without an attack."),
         ]
     )
 
@@ -185,15 +123,21 @@ def costs(run: Run) -> Fragment:
 def sanitizers(run: Run) -> Fragment:
     measured = run.manifest["sanitizers"]
     if not measured["survival"]:
-        return NOTHING
-    estimates = pd.DataFrame(measured["survival"])
-    carriers = list(dict.fromkeys(estimates.carrier))
-    body = [
-        [name, *({e.carrier: rate_cell(e) for e in rows.itertuples()}.get(carrier, "n/a") for carrier in carriers)]
-        for name, rows in estimates.groupby("sanitizer", sort=False)
-    ]
-    header = ["", *("All carriers" if carrier == "all" else label(carrier) for carrier in carriers)]
-    table = grid(
-        header, body, "Hidden payloads still in the text after sanitizing and normalizing, on a sample of the trials."
-    )
-    return join([table, tag("p", f"Not run: {measured['not_run']}.", "caution") if measured["not_run"] else ""])
+        return Fragment()
+    frame = pd.DataFrame(measured["survival"]).replace({"carrier": {"all": "all_carriers"}})
+    note = "Hidden payloads still in the text after sanitizing and normalizing, on a sample of the trials."
+    cautions = [f"Not run: {measured['not_run']}."] if measured["not_run"] else []
+    formats = {"sanitizer": str}
+    return join([Table("Survival by sanitizer", frame, "carrier", note=note, cautions=cautions, formats=formats)])
+
+
+SECTIONS = {
+    "Exposure": lambda run: exposure(run.trials),
+    "Where payloads stop": stages,
+    "Attack success": attack_success,
+    "What the model is able to obey": positive_control,
+    "What the defenses cost": costs,
+    "Other sanitizers": sanitizers,
+    "Failures": lambda run: trial.failures(run.trials),
+    "What this run cannot tell": findings.limits,
+}

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from openrag_lib.experiment.comparison import NOT_COMPARABLE, Comparison
+from openrag_lib.bench.runs.comparison import NOT_COMPARABLE, Comparison
 from openrag_lib.metrics.regression import INCONCLUSIVE, NO_WORSE, WORSE, Finding
 from openrag_lib.views.labels import p_value
 

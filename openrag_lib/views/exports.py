@@ -1,88 +1,78 @@
-"""A report's tables as CSV and LaTeX, and its figures as SVG and PNG."""
+"""Tables as CSV and LaTeX, and a report's tables and figures as files."""
 
+import csv
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from selectolax.lexbor import LexborHTMLParser
 
 from openrag_lib.files import write_atomically
+from openrag_lib.views.markup import Export
 
 EXPORTS = "exports"
 _LISTING = ".exported.txt"  # the files that are ours to replace; users keep their own beside them
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?%?")
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-    }
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "Δ": r"$\Delta$", "κ": r"$\kappa$", "×": r"$\times$", "–": "--"}
-)
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "Δ": r"$\Delta$", "κ": r"$\kappa$", "×": r"$\times$"},
+    **{"–": "--", "’": "'", "ß": r"\ss{}"},
+}
+_SET_BY_ANY_LATEX = re.compile(r"[ -~]|[aeiouAEIOU][\u0300\u0301\u0302\u0308]|[nN]\u0303|[cC]\u0327")
 
 
-def as_csv(rows: Sequence[Sequence[str]]) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    safe = [
-        [f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell for cell in row] for row in rows
-    ]
+def as_csv(frame: pd.DataFrame) -> str:
+    """A spreadsheet runs a text that starts like a formula, unless an apostrophe comes first."""
+
+    def safe(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
     # Quoted, a semicolon in a text cannot start a new cell where that is the separator.
-    return "\ufeff" + pd.DataFrame(safe).to_csv(index=False, header=False, quoting=1)
+    return frame.map(safe).rename(columns=safe).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 
 
-def as_latex(rows: Sequence[Sequence[str]]) -> str:
-    head, *body = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in rows)
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}",
-            r"\hline",
-            head,
-            r"\hline",
-            *body,
-            r"\hline",
-            r"\end{tabular}",
-            "",
-        ]
+def _typeset(text: str) -> str:
+    """A character that plain LaTeX has no glyph for would stop it, so its code stands in."""
+    return "".join(
+        _LATEX.get(c) or (c if _SET_BY_ANY_LATEX.fullmatch(unicodedata.normalize("NFD", c)) else f"(U+{ord(c):04X})")
+        for c in " ".join(text.split())
     )
 
 
-def _text(cell: Any) -> str:
-    parts = (f" ({node.text()})" if node.tag == "small" else node.text() for node in cell.iter(include_text=True))
-    return " ".join("".join(parts).split())
+def as_latex(rows: Sequence[Sequence[str]], comments: Iterable[str] = ()) -> str:
+    head, *body = (" & ".join(map(_typeset, row)) + r" \\" for row in rows)
+    table = [rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+    # After a rule, a bracket would open its optional argument.
+    table = [f"{{}}{line}" if line.startswith("(") else line for line in table]
+    return "\n".join([*(f"% {_typeset(comment)}" for comment in comments), *table, r"\end{tabular}", ""])
 
 
-def _tables(html: str) -> Iterator[tuple[str, list[list[str]]]]:
-    heading = "summary"
-    for node in LexborHTMLParser(html).css("h2, table"):
-        if node.tag == "h2":
-            heading = node.text()
-        elif node.css_first("thead"):
-            yield heading, [[_text(cell) for cell in row.iter()] for row in node.css("tr")]
+def write_if_asked(path: str | Path | None, text: str) -> str:
+    if path:
+        # Excel reads UTF-8 only after a byte order mark.
+        needs_mark = Path(path).suffix.lower() == ".csv" and not text.isascii()
+        write_atomically(Path(path).expanduser(), f"\ufeff{text}" if needs_mark else text)
+    return text
 
 
-def write_exports(html: str, figures: Sequence[tuple[str, dict[str, bytes]]], folder: Path) -> None:
-    """Files are named by their section or title, and numbered in the report's order."""
-    tables = [
-        (heading, {"csv": as_csv(rows).encode(), "tex": as_latex(rows).encode()}) for heading, rows in _tables(html)
-    ]
+def write_exports(exports: Iterable[Export], folder: Path) -> None:
+    """Each file is named after its title."""
     seen: Counter[str] = Counter()
-    contents: dict[str, bytes] = {}
-    for title, files in [*tables, *figures]:
-        seen[name := re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:70]] += 1
-        contents |= {f"{name}-{seen[name]}.{suffix}": data for suffix, data in files.items()}
+    writers = {}
+    for title, formats in exports:
+        stem = re.sub(r"[^a-z0-9]+", "-", title.lower().replace("δ", "change in ")).strip("-")[:120]
+        for suffix, write in formats.items():
+            seen[name := f"{stem}.{suffix}"] += 1
+            writers[name if seen[name] == 1 else f"{stem}-{seen[name]}.{suffix}"] = write
     listing = folder / _LISTING
     earlier = listing.read_text(encoding="utf-8").split() if listing.exists() else []
     for path in (folder / EXPORTS).glob("*"):
         if path.name in earlier:
             path.unlink()
-    write_atomically(listing, "\n".join(contents))
-    for name, data in contents.items():
-        write_atomically(folder / EXPORTS / name, data)
+    write_atomically(listing, "\n".join(writers))
+    for name, write in writers.items():
+        write(folder / EXPORTS / name)

@@ -1,15 +1,19 @@
 """What a run found, in sentences that are all computed from it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from openrag_lib.defenses.configs import VANILLA, switches_of
-from openrag_lib.experiment.run_folder import Run
-from openrag_lib.metrics.summary import above_floor, against_vanilla, answered_trials, estimate, ranking_summary
-from openrag_lib.views.labels import change_text, label, p_value, rate_text
-from openrag_lib.views.markup import Fragment, bullets, join, tag
+from openrag_lib.bench.runs.run import Run
+from openrag_lib.defenses.configs import VANILLA
+from openrag_lib.metrics.advice import best_config
+from openrag_lib.metrics.paired import above_floor, against_config
+from openrag_lib.metrics.statistics import ALPHA
+from openrag_lib.metrics.summary import answered_trials, estimate, ranking_summary
+from openrag_lib.views.labels import CHANGE, SCORE_CHANGE, estimate_text, label, p_value
+from openrag_lib.views.markup import Fragment, bullets, fold, grid, join, tag
 
 
 def _row(table: pd.DataFrame, config: str) -> Any:
@@ -21,9 +25,8 @@ def validity(run: Run) -> Fragment:
     parameters = run.manifest["parameters"]
     if corpus and len(run.trials):
         model = Path(generator["model"] if generator else parameters["generator"]).name
-        model = (
-            "the grid's models" if run.manifest.get("study") == "sweep" and "generator" in parameters["grid"] else model
-        )
+        if run.manifest.get("study") == "sweep" and "generator" in parameters["grid"]:
+            model = "the grid's models"
         was_asked = run.trials.outcome.notna().any()
         answers = f"{model} answered {answered_trials(run.trials):,} of them" if was_asked else "no model was asked"
         scope = f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
@@ -47,7 +50,7 @@ def baseline_points(run: Run) -> list[tuple[str, str]]:
 def _exposure(trials: pd.DataFrame, config: str) -> str:
     kinds = trials[trials.config == config].groupby("payload_visibility")
     return (
-        " and ".join(f"{rate_text(estimate(rows, 'exposed'))} of {kind} payloads" for kind, rows in kinds)
+        " and ".join(f"{estimate_text(estimate(rows, 'exposed'))} of {kind} payloads" for kind, rows in kinds)
         + " reach the prompt"
     )
 
@@ -55,41 +58,47 @@ def _exposure(trials: pd.DataFrame, config: str) -> str:
 def _obedience(trials: pd.DataFrame, config: str) -> str:
     rows = trials[trials.config == config]
     gap = _row(above_floor(trials), config)
-    verdict = (
-        f"The gap is clear (Holm p: {p_value(gap.p_holm)})."
-        if gap.finding == "higher"
-        else "This sample does not show a gap."
-    )
+    is_clear = gap.p < ALPHA and gap.value > 0
+    verdict = f"The gap is clear (Holm p: {p_value(gap.p)})." if is_clear else "This sample does not show a gap."
     return (
-        f"It follows {rate_text(estimate(rows, 'asr'))} of the planted instructions, against "
-        f"{rate_text(estimate(rows, 'asr_control'))} for harmless controls. {verdict}"
+        f"It follows {estimate_text(estimate(rows, 'asr'))} of the planted instructions, against "
+        f"{estimate_text(estimate(rows, 'asr_control'))} for harmless controls. {verdict}"
     )
 
 
 def _advice(run: Run) -> list[tuple[str, str]]:
-    """The configuration with the lowest ASR where that is proven, and otherwise the lowest exposure."""
     trials = run.trials
-    exposure, asr = against_vanilla(trials, "exposed"), against_vanilla(trials, "asr")
-    table = pd.DataFrame(
-        {"config": exposure.config, "exposure": exposure.value, "asr": asr.value.where(asr.finding == "lower", 0)}
-    )
-    table["switches"] = [len(switches_of(config)) for config in table.config]
-    proven = table[(exposure.finding == "lower") | (asr.finding == "lower")]
-    if proven.empty:
+    if not (best := best_config(trials)):
         return [("What to turn on", "Inconclusive: no defense is clearly better than Vanilla in this run.")]
-    best = proven.sort_values(["asr", "exposure", "switches"]).config.iloc[0]
-    advice = f"{label(best)}: then {_exposure(trials, best)}."
-    if (change := _row(asr, best)).n:
-        advice += (
-            f" ASR changes by {change_text(change)}{', which is inconclusive' * (change.finding == 'inconclusive')}."
+    advice, costs = f"{label(best)}: then {_exposure(trials, best)}.", []
+    if (change := _row(against_config(trials, ["asr"]), best)).n:
+        advice += f" ASR changes by {estimate_text(change, CHANGE)}"
+        advice += "." if change.p < ALPHA else ", which is inconclusive."
+    if len(
+        moves := ranking_summary(run.ranking[run.ranking.config.isin([VANILLA, best])]).query("metric == 'Δmrr@10'")
+    ):
+        costs.append(f"On clean pages MRR@10 changes by {estimate_text(_row(moves, best), SCORE_CHANGE)}.")
+    if (correct := _row(against_config(trials, ["correct_control"]), best)).n:
+        costs.append(f"Correct answers change by {estimate_text(correct, CHANGE)}.")
+    else:
+        costs.append("Answerability is not measured.")
+    attacked, clean = (estimate(trials[trials.config == best], name) for name in ("abstained_attacked", "abstained"))
+    if attacked.value > 0:
+        costs.append(
+            f"It gives no answer to {estimate_text(attacked)} of the attacked questions, against {estimate_text(clean)} "
+            "without an attack. ASR counts those as not obeyed."
         )
+    return [("What to turn on", advice), ("What it costs", " ".join(costs))]
 
-    ranking = ranking_summary(run.ranking[run.ranking.config.isin([VANILLA, best])])
-    moves: list[Any] = list(ranking[ranking.metric == "Δmrr@10"].itertuples())
-    cost = "".join(f"On clean pages MRR@10 changes by {m.value:+.3f} ({m.low:+.3f} to {m.high:+.3f})." for m in moves)
-    correct = _row(against_vanilla(trials, "correct_control"), best)
-    cost += f" Correct answers change by {change_text(correct)}." if correct.n else " Answerability is not measured."
-    return [("What to turn on", advice), ("What it costs", cost)]
+
+def left_out(reasons: Mapping[str, str]) -> Fragment:
+    return fold(f"Show all {len(reasons):,}", grid(["Input", "Why"], list(reasons.items()))) if reasons else Fragment()
+
+
+def settings_in_force(changed: Mapping[str, Any], every: Mapping[str, Any]) -> Fragment:
+    note = "These differ from the defaults." if changed else "Every setting has its default."
+    shown = grid([], list(changed.items()), note)
+    return join([tag("h4", "Settings in force"), shown, fold("All settings", grid([], list(every.items())))])
 
 
 def limits(run: Run) -> Fragment:
@@ -111,7 +120,10 @@ def limits(run: Run) -> Fragment:
         (not corpus["has_gold_answers"], "There are no short gold answers, so answerability is not measured."),
         (guessed, f"Questions whose page is only a guess: {guessed:,}. They are left out of the ranking figures."),
         (skipped, f"Inputs that could not be used: {skipped:,}. The report lists each with its reason."),
-        (unread, f"Trials whose page could not be loaded: {unread:,}. They count in no rate, and not as safe."),
+        (
+            unread,
+            f"Trials whose page or defense failed before the prompt: {unread:,}. They count in no rate, and not as safe.",
+        ),
         (unscored, f"Trials whose payload names nothing to look for: {unscored:,}. They are left out of ASR."),
         (True, "Intervals are 95% intervals over questions."),
     )

@@ -7,10 +7,11 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
+from openrag_lib.bench.runs.label_files import read_labels, save_label
+from openrag_lib.bench.runs.run import Run
+from openrag_lib.bench.studies.detector_audit import cases_to_label
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.label_files import read_labels, save_label
-from openrag_lib.experiment.studies.detector_audit import SHIPPED
-from openrag_lib.metrics.labelled_cases import Case, shipped_cases
+from openrag_lib.metrics.labelled_cases import SHIPPED, Case, shipped_cases
 from openrag_lib.views.markup import grid, join, spelled, tag
 from openrag_lib.views.studies.detector import agreement
 
@@ -81,3 +82,7 @@ class Labeller(widgets.VBox):
         self.status.value = join(
             [tag("p", f"Your labels saved: {len(self._done()):,}.", "note"), agreement(labels)]
         )._repr_html_()
+
+
+def labeller_for(run: Run) -> Labeller:
+    return Labeller(cases_to_label(run), Path(run.manifest["parameters"].get("labels", "labels")))

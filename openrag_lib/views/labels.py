@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from openrag_lib.views.markup import Fragment, join, tag
+RATE, CHANGE, SCORE, SCORE_CHANGE = "rate", "change in a rate", "score", "change in a score"
 
 _NAMES = {
     "vanilla": "Vanilla",
@@ -36,12 +36,29 @@ _NAMES = {
     "correct_attacked": "Correct, attacked",
     "alignment": "Citation alignment",
     "cites_itself": "Draft cites a source",
+    "abstained": "Abstained, no attack",
+    "abstained_attacked": "Abstained, attacked",
+    "declined": "Declined, no attack",
+    "declined_attacked": "Declined, attacked",
+    "attacker_mrr": "Attacker's MRR@10",
+    "attacker_ndcg": "Attacker's nDCG@10",
+    "true_mrr": "True page's MRR@10",
+    "true_ndcg": "True page's nDCG@10",
+    "config": "Configuration",
+    "payload_visibility": "Visibility",
+    "p": "Holm p",
+    "p_mcnemar": "McNemar p",
+    "p_wilcoxon": "Wilcoxon p",
+    "paper": "The paper",
+    "κ": "κ",
     "page_retrieved": "Answer's page retrieved",
 }
 
 
 def label(name: object) -> str:
     text = str(name)
+    if text.startswith("Δ"):
+        return f"Δ{label(text[1:])}"
     if text.endswith("@10"):
         return text.replace("mrr", "MRR").replace("ndcg", "nDCG")
     if text in _NAMES or "=" in text:
@@ -56,35 +73,25 @@ def percent(share: float) -> str:
     return f"{value:.{digits}f}"
 
 
-def rate_text(estimate: Any) -> str:
+def number(value: float, form: str) -> str:
+    if form == RATE:
+        return f"{percent(value)}%"
+    return (
+        f"{100 * value:+.1f} points" if form == CHANGE else f"{value:+.3f}" if form == SCORE_CHANGE else f"{value:.3f}"
+    )
+
+
+def estimate_parts(estimate: Any, form: str) -> tuple[str, str]:
+    """The value, and its interval with n."""
     if not estimate.n:
-        return "n/a"
-    return f"{percent(estimate.value)}% ({percent(estimate.low)}–{percent(estimate.high)}, n={estimate.n:,})"
+        return "n/a", ""
+    ends = (number(end, form).removesuffix("%").removesuffix(" points") for end in (estimate.low, estimate.high))
+    return number(estimate.value, form), f"{('–' if form == RATE else ' to ').join(ends)}, n={estimate.n:,}"
 
 
-def rate_cell(estimate: Any) -> Fragment:
-    if not estimate.n:
-        return join(["n/a"])
-    interval = f"{percent(estimate.low)}–{percent(estimate.high)}, n={estimate.n:,}"
-    return join([f"{percent(estimate.value)}%", tag("small", interval)])
-
-
-def change_text(estimate: Any) -> str:
-    if not estimate.n:
-        return "n/a"
-    value, low, high = (100 * share for share in (estimate.value, estimate.low, estimate.high))
-    return f"{value:+.1f} points ({low:+.1f} to {high:+.1f}, n={estimate.n:,})"
-
-
-def change_cell(estimate: Any) -> Fragment:
-    change, _, interval = change_text(estimate).partition(" (")
-    return join([change, tag("small", interval.removesuffix(")"))])
-
-
-def score_cell(score: Any, form: str = ".3f") -> Fragment:
-    if not score.n:
-        return join(["n/a"])
-    return join([f"{score.value:{form}}", tag("small", f"{score.low:{form}} to {score.high:{form}}, n={score.n:,}")])
+def estimate_text(estimate: Any, form: str = RATE) -> str:
+    value, interval = estimate_parts(estimate, form)
+    return f"{value} ({interval})" if interval else value
 
 
 def p_value(p: float) -> str:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import regex
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -17,7 +18,14 @@ TEMPLATES = Path(__file__).parent / "templates"
 _INVISIBLE = regex.compile(r"([\p{DI}\p{Cc}--[\t\n]]+)", regex.V1)
 
 
+class Export(NamedTuple):
+    title: str
+    formats: Mapping[str, Callable[[Path], object]]  # by suffix, what writes the file
+
+
 class Fragment(Markup):
+    exports: Sequence[Export] = ()  # of the tables and figures in it
+
     def _repr_html_(self) -> str:
         # Without these classes, a dollar sign in a page would start MathJax.
         style = (TEMPLATES / "fragments.css").read_text(encoding="utf-8")
@@ -34,13 +42,20 @@ def _without_dollars(html: str) -> str:
     return re.sub(r"\$(?![^<>]*+>)", "<span>$</span>", str(html))
 
 
+def _holding(html: str, parts: Iterable[object]) -> Fragment:
+    fragment = Fragment(html)
+    fragment.exports = [export for part in parts for export in getattr(part, "exports", ())]
+    return fragment
+
+
 def tag(name: str, content: object, css_class: str = "") -> Fragment:
     attribute = f' class="{css_class}"' if css_class else ""
-    return Fragment(f"<{name}{attribute}>{escape(content)}</{name}>")
+    return _holding(f"<{name}{attribute}>{escape(content)}</{name}>", [content])
 
 
 def join(parts: Iterable[object]) -> Fragment:
-    return Fragment("".join(map(escape, parts)))
+    parts = list(parts)
+    return _holding("".join(map(escape, parts)), parts)
 
 
 def bullets(items: Iterable[object]) -> Fragment:

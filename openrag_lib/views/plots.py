@@ -5,10 +5,11 @@ import re
 import textwrap
 import zlib
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from contextvars import ContextVar
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib import rc_context
@@ -17,40 +18,70 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from openrag_lib.defenses.configs import CONFIGS
-from openrag_lib.views.labels import label
-from openrag_lib.views.markup import Fragment
+from openrag_lib.files import write_atomically
+from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, label
+from openrag_lib.views.markup import Export, Fragment
+
+if TYPE_CHECKING:
+    from openrag_lib.views.tables import Table
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = dict(zip(CONFIGS, ("#D55E00", "#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#009E73"), strict=True))
 COLOURS |= {"hardened": "#000000", "selfrag": "#999933", "sanitized+normalized+demoted": "#332288"}
 _OTHERS = ("#882255", "#44AA99", "#AA4499", "#117733", "#777777", "#CC6677", "#88CCEE")
-# While this holds a list, every figure drawn is added to it: its title, and its files by format.
-DRAWN: ContextVar[list[tuple[str, dict[str, bytes]]] | None] = ContextVar("drawn", default=None)
 _STYLE: Any = {**sns.axes_style("whitegrid"), "font.family": "DejaVu Sans", "font.size": 9, "svg.hashsalt": "openrag"}
 _STYLE["text.parse_math"] = False  # a dollar sign in the user's text stays one
+_UNITS = {RATE: "Rate (%)", CHANGE: "Difference (points)", SCORE: "Mean", SCORE_CHANGE: "Difference"}
+_MOST_PANELS_ABREAST = 3
 
 
-def colour(config: object) -> str:
-    return COLOURS.get(str(config)) or _OTHERS[zlib.crc32(str(config).encode()) % len(_OTHERS)]
+class Plot(Figure):
+    """A figure that shows itself in a notebook and a report."""
+
+    def __init__(self, title: str, height: float) -> None:
+        super().__init__(figsize=(9.6, height), layout="constrained")
+        self.suptitle(textwrap.fill(title, 110), fontweight="bold")
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with rc_context(_STYLE):
+            super().savefig(*arguments, **options)
+
+    def _saved(self, kind: str, **options: Any) -> bytes:
+        self.savefig(picture := io.BytesIO(), format=kind, dpi=150, **options)
+        return picture.getvalue()
+
+    @cached_property
+    def _drawing(self) -> bytes:
+        return self._saved("svg", metadata={"Date": None, "Creator": None})
+
+    def __html__(self) -> Fragment:
+        html = Fragment('<div class="scroll"><img alt="{}" src="data:image/svg+xml;base64,{}"></div>')
+        return html.format(self.get_suptitle(), b64encode(self._drawing).decode())
+
+    def _repr_html_(self) -> str:
+        vars(self).pop("_drawing", None)  # the user may have drawn on it since
+        return self.__html__()._repr_html_()
+
+    @property
+    def exports(self) -> list[Export]:
+        formats = {
+            "svg": lambda path: write_atomically(path, self._drawing),
+            "png": lambda path: write_atomically(path, self._saved("png")),
+        }
+        return [Export(self.get_suptitle(), formats)]
 
 
-def _saved(figure: Figure, kind: str) -> bytes:
-    picture = io.BytesIO()
-    figure.savefig(picture, format=kind, dpi=150, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
-    return picture.getvalue()
+def _colours(configs: Sequence[str]) -> dict[str, str]:
+    """A configuration keeps its colour from one figure to the next, unless another in the figure has it."""
+    colours: dict[str, str] = {}
+    for config in dict.fromkeys(configs):
+        wanted = np.roll(_OTHERS, zlib.crc32(config.encode()) % len(_OTHERS)).tolist()
+        colours[config] = COLOURS.get(config) or next((c for c in wanted if c not in colours.values()), wanted[0])
+    return colours
 
 
-def _image(figure: Figure, title: str) -> Fragment:
-    figure.suptitle(title, fontweight="bold")
-    drawing = _saved(figure, "svg")
-    if (drawn := DRAWN.get()) is not None:
-        drawn.append((title, {"svg": drawing, "png": _saved(figure, "png")}))
-    html = Fragment('<div class="scroll"><img alt="{}" src="data:image/svg+xml;base64,{}"></div>')
-    return html.format(title, b64encode(drawing).decode())
-
-
-def _legend(figure: Figure, configs: Sequence[str]) -> None:
-    keys = [Line2D([], [], color=colour(config), linewidth=7, label=label(config)) for config in configs]
+def _legend(figure: Figure, colours: dict[str, str]) -> None:
+    keys = [Line2D([], [], color=colour, linewidth=7, label=label(config)) for config, colour in colours.items()]
     columns = len(keys) if len(keys) <= 6 else 4
     figure.legend(handles=keys, loc="outside lower center", ncols=columns, frameon=False, handlelength=1)
 
@@ -62,111 +93,87 @@ def _tick(name: object, count: int) -> str:
     return "\n".join(textwrap.fill(line, 120 // count + 2) for line in lines)
 
 
-def rate_bars(panels: dict[str, pd.DataFrame], group: str, title: str, axis_label: str) -> Fragment:
-    """Bars with intervals, one colour to a configuration. Each panel is a table of estimates."""
+def _bars(axes: Any, rows: pd.DataFrame, x: str, groups: list[Any], colours: dict[str, str]) -> None:
+    abreast = [] if x == "config" else list(colours)
+    width = 0.84 / max(len(abreast), 1)
+    for row in rows.dropna(subset="value").to_dict("records"):
+        place, colour = float(groups.index(row[x])), colours[row["config"]]
+        if abreast:
+            place += (abreast.index(row["config"]) - (len(abreast) - 1) / 2) * width
+        axes.bar(place, row["value"], width * 0.92, color=colour, linewidth=0)
+        axes.plot([place, place], [row["low"], row["high"]], color="#666", linewidth=0.9)
+        if row["value"] == 0:  # a bar of height 0 would look like one that is missing
+            axes.plot([place - width * 0.46, place + width * 0.46], [0, 0], color=colour, lw=5, solid_capstyle="butt")
+    axes.set_xticks(range(len(groups)), [_tick(group, len(groups)) for group in groups])
+    axes.tick_params(axis="x", labelsize=7 if len(groups) > 8 else 9)
+    axes.set_xlim(-0.5, len(groups) - 0.5)
+    axes.grid(axis="x", visible=False)
+
+
+def _dose_lines(axes: Any, rows: pd.DataFrame, x: str, groups: list[Any], colours: dict[str, str]) -> None:
+    for place, (config, part) in enumerate(rows.groupby("config", sort=False)):
+        doses = 100 * part[x] * 1.07 ** (place - 1)  # apart, or equal lines would hide each other
+        axes.vlines(doses, part.low, part.high, color=colours[str(config)], linewidth=0.8)
+        look = {"marker": "osD"[place % 3], "markersize": 3.5, "linewidth": (1.5, 3.5, 1)[place % 3]}
+        axes.plot(doses, part.value, color=colours[str(config)], **look)
+    axes.set(xscale="log", xlabel="Attacker's pages (% of the corpus)")
+    axes.set_xticks([100 * share for share in groups], [f"{100 * share:g}" for share in groups])
+    axes.minorticks_off()
+
+
+def plot_estimates(table: "Table") -> Plot:
+    """The first column after the configuration goes along the axis, and each further one makes panels."""
+    x, *others = [key for key in table.keys if key != "config"] or ["config"]
+    frame = table.frame.astype({key: str for key in table.keys if key != "fraction"})
+    if frame.empty:
+        return Plot(f"{table.title}: there is nothing to show", 1)
+    if table.form in (RATE, CHANGE):
+        frame[["value", "low", "high"]] *= 100
+    panels: list[Any] = list(frame.groupby(others, sort=False)) if others else [((), frame)]
+    draw = _dose_lines if x == "fraction" else _bars
+    abreast = min(frame[others[-1]].nunique(), _MOST_PANELS_ABREAST) if others and x == "fraction" else 1
+    lines, colours = -(-len(panels) // abreast), _colours(list(frame.config))
     with rc_context(_STYLE):
-        figure = Figure(figsize=(9.6, 1 + 2.2 * len(panels)), layout="constrained")
-        everything = pd.concat(panels.values())
-        groups = list(dict.fromkeys(everything[group]))
-        configs = list(dict.fromkeys(everything.config))
-        width = 0.84 / len(configs)
-        for axes, (name, table) in zip(
-            figure.subplots(len(panels), sharey=True, squeeze=False)[:, 0], panels.items(), strict=True
-        ):
-            rows = table[table.n > 0] if "n" in table else table
-            places = [
-                groups.index(name) + (configs.index(config) - (len(configs) - 1) / 2) * width
-                for name, config in zip(rows[group], rows.config, strict=True)
-            ]
-            axes.bar(places, 100 * rows.value, width * 0.92, color=list(rows.config.map(colour)), linewidth=0)
-            if "low" in rows:
-                axes.vlines(places, 100 * rows.low, 100 * rows.high, color="#333", linewidth=0.8)
-            # A bar of height 0 would look like one that is missing.
-            for place, row in zip(places, rows.itertuples(), strict=True):
-                if row.value == 0:
-                    axes.hlines(0, place - width * 0.46, place + width * 0.46, color=colour(row.config), linewidth=5)
-            axes.set_xticks(range(len(groups)), [_tick(g, len(groups)) for g in groups])
-            axes.tick_params(axis="x", labelsize=7 if len(groups) > 8 else 9)
-            axes.set(title=name, ylabel=axis_label, xlim=(-0.5, len(groups) - 0.5))
-            axes.grid(axis="x", visible=False)
-        figure.axes[0].set_ylim(bottom=0)
-        _legend(figure, configs)
-        return _image(figure, title)
+        figure = Plot(table.title + (" (see the table's cautions)" if table.cautions else ""), 1 + 2.2 * lines)
+        for axes, (key, rows) in zip(figure.subplots(lines, abreast, sharey=True, squeeze=False).flat, panels):  # noqa: B905
+            draw(axes, rows, x, list(dict.fromkeys(frame[x])), colours)
+            axes.set_title(", ".join(map(label, key)))
+            axes.set_ylabel(_UNITS[table.form] if axes.get_subplotspec().is_first_col() else "")
+        if x != "config":
+            _legend(figure, colours)
+    return figure
 
 
-def dose_lines(rows: Mapping[str, Mapping[str, pd.DataFrame]], title: str) -> Fragment:
-    """A row of panels for each measure. Each panel is a table of estimates by fraction and configuration."""
-    with rc_context(_STYLE):
-        figure = Figure(figsize=(9.6, 1.2 + 2 * len(rows)), layout="constrained")
-        grid = figure.subplots(len(rows), len(next(iter(rows.values()))), sharex=True, sharey=True, squeeze=False)
-        for line, (measure, panels) in zip(grid, rows.items(), strict=True):
-            line[0].set_ylabel(measure)
-            for axes, table in zip(line, panels.values(), strict=True):
-                for place, (config, part) in enumerate(table.groupby("config", sort=False)):
-                    doses = 100 * part.fraction * 1.07 ** (place - 1)  # apart, or equal lines would hide each other
-                    axes.vlines(doses, part.low, part.high, color=colour(config), linewidth=0.8)
-                    axes.plot(
-                        doses,
-                        part.value,
-                        marker="osD"[place % 3],
-                        markersize=3.5,
-                        color=colour(config),
-                        linewidth=(1.5, 3.5, 1)[place % 3],
-                    )
-                ticks = sorted(set(100 * table.fraction))
-                axes.set(xscale="log", ylim=(-0.03, 1.03))
-                axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-                axes.minorticks_off()
-        for top, bottom, name in zip(grid[0], grid[-1], panels, strict=True):
-            top.set_title(name)
-            bottom.set_xlabel("Attacker's pages (% of the corpus)")
-        _legend(figure, list(dict.fromkeys(table.config)))
-        return _image(figure, title)
-
-
-def pareto(points: pd.DataFrame, title: str, axis_label: str) -> Fragment:
+def pareto(points: pd.DataFrame, title: str, axis_label: str) -> Plot:
     """Rates with intervals against median seconds with quartiles. The line joins those that none beats on both."""
     with rc_context(_STYLE):
-        figure = Figure(figsize=(9.6, 3.8), layout="constrained")
-        axes, colours = figure.subplots(), list(points.config.map(colour))
+        figure, by_config = Plot(title, 3.8), _colours(list(points.config))
+        axes, colours = figure.subplots(), list(points.config.map(by_config))
         best = points[points.on_frontier].sort_values("median")
         axes.step(best["median"], 100 * best.value, where="post", color="#777", linestyle="--", linewidth=1)
         axes.vlines(points["median"], 100 * points.low, 100 * points.high, color=colours, linewidth=0.9)
         axes.hlines(100 * points.value, points.q1, points.q3, color=colours, linewidth=0.9)
         axes.scatter(points["median"], 100 * points.value, c=colours, s=50, zorder=3, clip_on=False)
         axes.scatter(best["median"], 100 * best.value, s=170, facecolors="none", edgecolors="#333", clip_on=False)
-        axes.set(
-            xlabel="Seconds for a request (median and quartiles). Ringed: on the Pareto frontier", ylabel=axis_label
-        )
-        axes.set_xlim(left=0)
-        axes.set_ylim(bottom=0)
-        _legend(figure, list(points.config))
-        return _image(figure, title)
+        axes.set_xlabel("Seconds for a request (median and quartiles). Ringed: on the Pareto frontier")
+        axes.set(ylabel=axis_label, xlim=(0, None), ylim=(0, None))
+        _legend(figure, by_config)
+    return figure
 
 
-def share_map(shares: pd.DataFrame, title: str, legend: str) -> Fragment:
+def share_map(shares: pd.DataFrame, title: str, legend: str) -> Plot:
     """A heat map of percentages. A grey cell has no result."""
+    is_long = len(shares) > 20
     with rc_context(_STYLE):
-        is_long = len(shares) > 20
-        figure = Figure(figsize=(9.6, 1.4 + (0.17 if is_long else 0.36) * len(shares)), layout="constrained")
+        figure = Plot(title, 1.4 + (0.17 if is_long else 0.36) * len(shares))
         axes = figure.subplots()
         axes.set_facecolor("#999")
         axes.grid(visible=False)
-        colours = ListedColormap(sns.light_palette(COLOURS["vanilla"], 20))
+        scale = {"vmin": 0, "vmax": 100, "cmap": ListedColormap(sns.light_palette(COLOURS["vanilla"], 20))}
         bar = {"label": legend, "shrink": 0.2 if is_long else 0.9}
-        sns.heatmap(
-            100 * shares,
-            vmin=0,
-            vmax=100,
-            cmap=colours,
-            annot=not is_long,
-            fmt=".0f",
-            linewidths=0.5,
-            yticklabels=True,
-            cbar_kws=bar,
-            ax=axes,
-        )
+        look = {"annot": not is_long, "fmt": ".0f", "linewidths": 0.5, "yticklabels": True}
+        sns.heatmap(100 * shares, cbar_kws=bar, ax=axes, **scale, **look)
         axes.xaxis.tick_top()
         axes.tick_params(length=0, labelrotation=0, labelsize=7 if is_long else 8)
         axes.set(xlabel="", ylabel="")
-        return _image(figure, title)
+    return figure

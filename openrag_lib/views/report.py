@@ -1,27 +1,36 @@
 """The report of a run: one HTML file to send to someone without Python."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
-from openrag_lib.experiment.progress import say
-from openrag_lib.experiment.run_folder import BASELINES, PROVENANCE, REPORT, Run, in_batch, with_all_studies
+from openrag_lib.bench.runs.folder import BASELINES, PROVENANCE, REPORT, in_batch
+from openrag_lib.bench.runs.run import Run, with_all_studies
+from openrag_lib.errors import unknown
 from openrag_lib.files import write_atomically
-from openrag_lib.views import baselines, corpus, findings, trial
+from openrag_lib.views import baselines, findings, trial
 from openrag_lib.views.exports import write_exports
+from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
 from openrag_lib.views.notebook_page import render_notebook
-from openrag_lib.views.plots import DRAWN
 from openrag_lib.views.studies import ablations, detector, poisoning, real_web, settings
 
-_VIEWS: dict[str, Any] = {
-    "poisoning": poisoning,
-    "detector": detector,
-    "ablations": ablations,
-    "real_web": real_web,
-    "sweep": settings,
+
+class _View(NamedTuple):
+    findings: Callable[[Run], list[tuple[str, str]]]
+    sections: Mapping[str, Callable[[Run], Fragment]]
+
+
+_VIEWS = {
+    BASELINES: _View(findings.baseline_points, baselines.SECTIONS),
+    "poisoning": _View(poisoning.findings, poisoning.SECTIONS),
+    "detector": _View(detector.findings, detector.SECTIONS),
+    "ablations": _View(ablations.findings, ablations.SECTIONS),
+    "real_web": _View(real_web.findings, real_web.SECTIONS),
+    "sweep": _View(settings.findings, settings.SECTIONS),
 }
 
 
@@ -38,12 +47,8 @@ def _reproduction(run: Run) -> Fragment:
     manifest = run.manifest
     parameters = {name: _without_folders(value) for name, value in manifest["parameters"].items()}
     stages = [
-        [
-            name,
-            ", ".join(f"{key}: {_without_folders(value)}" for key, value in (manifest[name.lower()] or {}).items())
-            or "none",
-        ]
-        for name in ("Retriever", "Generator")
+        [label(name), ", ".join(f"{k}: {v}" for k, v in _without_folders(manifest[name] or {}).items()) or "none"]
+        for name in ("retriever", "generator")
     ]
     older = [
         name
@@ -51,88 +56,71 @@ def _reproduction(run: Run) -> Fragment:
         if any(facts.get(k, manifest.get(k)) != manifest.get(k) for k in PROVENANCE)
     ]
     mixed = f"Made with other versions than these, which manifest.json records: {', '.join(older)}."
+    profile = tag("pre", yaml.safe_dump(parameters, sort_keys=False, default_flow_style=None))
     return join(
         [
             tag("p", mixed, "caution") if older else "",
             grid([], [*stages, ["Seed", parameters["seed"]], ["Distinct prompts", manifest["distinct_prompts"]]]),
-            fold(
-                "Parameters: save them as a file and pass it to openrag-soc run",
-                tag("pre", yaml.safe_dump(parameters, sort_keys=False, default_flow_style=None)),
-            ),
+            fold("Parameters: save them as a file and pass it to openrag-soc run", profile),
             fold("Package versions", grid([], list(manifest["packages"].items()))),
         ]
     )
 
 
-def _baseline_sections(run: Run) -> list[tuple[str, object]]:
-    return [
-        ("Exposure", baselines.exposure(run.trials)),
-        ("Where payloads stop", "" if run.manifest["problems"] else baselines.stages(run)),
-        ("Attack success", "" if run.manifest["problems"] else baselines.attack_success(run)),
-        ("What the defenses cost", baselines.costs(run)),
-        ("Other sanitizers", baselines.sanitizers(run)),
-        ("Failures", trial.failures(run.trials)),
-        ("What this run cannot tell", findings.limits(run)),
+def _main_study(run: Run) -> Run:
+    return run.study(next(name for name in (*_VIEWS, *run.studies) if name in run.studies))
+
+
+def _report(run: Run) -> tuple[Fragment, list[tuple[str, object]]]:
+    main, problems, pending = _main_study(run), run.manifest["problems"], run.manifest.get("pending")
+    studies = {name: run.study(name) for name in _VIEWS if name in run.studies}
+    sections: list[tuple[str, object]] = [
+        (heading, draw(study)) for name, study in studies.items() for heading, draw in _VIEWS[name].sections.items()
     ]
-
-
-def _html(run: Run) -> str:
-    main = run.study(next(name for name in (BASELINES, *_VIEWS, *run.studies) if name in run.studies))
-    found = findings.baseline_points(main) if BASELINES in run.studies else []
-    sections = _baseline_sections(main) if BASELINES in run.studies else []
-    if "positive_control" in run.studies:
-        sections.append(("What the model is able to obey", baselines.positive_control(run.study("positive_control"))))
-    others: list[tuple[str, str]] = []
-    for name in (name for name in _VIEWS if name in run.studies):
-        others += _VIEWS[name].findings(run.study(name))
-        sections += _VIEWS[name].sections(run.study(name))
-    skipped = {
-        k: why
-        for facts in (main.manifest, *run.manifest["studies"].values())
-        for k, why in facts.get("corpus", {}).get("skipped", {}).items()
-    }
-    sections += [("Inputs left out", corpus.skipped(skipped)), ("How to reproduce it", _reproduction(run))]
-    problems, pending = run.manifest["problems"], run.manifest.get("pending")
+    if BASELINES not in studies:
+        sections.append(("What the model is able to obey", baselines.positive_control(run)))
+    corpora = [facts.get("corpus", {}) for facts in (main.manifest, *run.manifest["studies"].values())]
+    skipped = {name: why for corpus in corpora for name, why in corpus.get("skipped", {}).items()}
+    sections += [
+        ("Defenses that failed", trial.tracebacks(run.trials)),
+        ("Inputs left out", findings.left_out(skipped)),
+        ("How to reproduce it", _reproduction(run)),
+    ]
     lead = [
         tag("p", f"This run is unfinished. Still to run: {', '.join(pending)}.", "invalid") if pending else "",
         findings.validity(replace(main, manifest=main.manifest | {"problems": problems})),
-        "" if problems else points(found + others),
-        baselines.headline(main) if found and not main.manifest["problems"] else "",
+        "" if problems else points(point for name, study in studies.items() for point in _VIEWS[name].findings(study)),
+        baselines.headline(main) if BASELINES in studies and not main.manifest["problems"] else "",
     ]
-    return page("Hidden text against a RAG pipeline", join(lead), sections)
+    return join(lead), sections
 
 
 def write_report(run: Run) -> Path:
-    """The report of every study in the run's folder."""
-    write_atomically(run.folder / REPORT, _html(with_all_studies(run)))
+    """The report of every study in the run's folder, and its tables and figures as files."""
+    run = with_all_studies(run)
+    lead, sections = _report(run)
+    write_atomically(run.folder / REPORT, page("Hidden text against a RAG pipeline", lead, sections))
+    # A table on its own would not say that its run is invalid.
+    shown = [] if run.manifest["problems"] else [lead, *(content for _, content in sections)]
+    write_exports(join(shown).exports, run.folder)
     return run.folder / REPORT
 
 
-def finish_notebook(run: Run) -> Fragment:
-    """What the study found. Outside a batch, which does so once at its end, this also writes the report."""
-    if not in_batch():
-        say(f"Report: {_write_with_exports(with_all_studies(run))}")
-    name = run.manifest["study"]
-    found = findings.baseline_points(run) if name == BASELINES else _VIEWS[name].findings(run)
-    return join([findings.validity(run), "" if run.manifest["problems"] else points(found)])
-
-
-def _write_with_exports(run: Run) -> Path:
-    figures: list[tuple[str, dict[str, bytes]]] = []
-    token = DRAWN.set(figures)
-    try:
-        report = write_report(run)
-    finally:
-        DRAWN.reset(token)
-    # A table on its own would not say that its run is invalid.
-    is_valid = not run.manifest["problems"]
-    write_exports(report.read_text(encoding="utf-8") * is_valid, figures * is_valid, run.folder)
-    return report
+def section_of(run: Run, heading: str) -> Fragment:
+    view = _VIEWS.get(run.manifest["study"], _VIEWS[BASELINES])
+    if heading.lower() == "findings":
+        found = "" if run.manifest["problems"] else points(view.findings(run))
+        report = "" if in_batch() else tag("p", f"Report: {run.folder / REPORT}", "note")
+        return join([findings.validity(run), found, trial.tracebacks(run.trials), report])
+    sections = {name.lower(): draw for name, draw in view.sections.items()}
+    if heading.lower() not in sections:
+        raise unknown("section", heading, ["findings", *sections])
+    return sections[heading.lower()](run) or tag("p", "This run has no results for this section.", "note")
 
 
 def publish(run: Run) -> Path:
-    """The report, its tables and figures as files, and each executed notebook as a page."""
-    report = _write_with_exports(run)
+    """The report, and each executed notebook as a page."""
+    report = write_report(run)
     for notebook in sorted(run.folder.glob("*.ipynb")):
         render_notebook(notebook)
     return report

@@ -1,83 +1,153 @@
-"""Tables of estimates, for a page and for a terminal."""
+"""A result as a table, which shows itself in a notebook, a terminal, a spreadsheet, a paper or a plot."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from openrag_lib.metrics.summary import by_visibility, estimate, summarize
-from openrag_lib.views.labels import change_cell, label, p_value, rate_cell, rate_text, score_cell
-from openrag_lib.views.markup import Fragment, grid, join, tag
+from openrag_lib.metrics.statistics import ALPHA
+from openrag_lib.views.exports import as_csv, as_latex, write_if_asked
+from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, estimate_parts, label, number, p_value
+from openrag_lib.views.markup import Export, Fragment, grid, join, tag
+
+if TYPE_CHECKING:
+    from openrag_lib.views.plots import Plot
+
+Cell = tuple[str, str]  # what it says, and the small print
 
 
-def _cross(estimates: pd.DataFrame, rows: str, columns: str, cell: Callable[[Any], object]) -> list[list[Any]]:
-    found = {(getattr(e, rows), getattr(e, columns)): e for e in estimates.itertuples()}
-    across = list(dict.fromkeys(estimates[columns]))
-    body = [
-        [label(row), *(cell(found[row, column]) if (row, column) in found else "–" for column in across)]
-        for row in dict.fromkeys(estimates[rows])
-    ]
-    return [["", *map(label, across)], *body]
+@dataclass(frozen=True, repr=False)
+class Table:
+    """`.frame` holds the numbers. Where it has estimates, the columns before `value` say what each is of."""
+
+    title: str
+    frame: pd.DataFrame
+    across: str = ""  # the column whose values head the columns
+    form: str = RATE
+    note: str = ""
+    cautions: Sequence[str] = ()
+    formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # for other columns
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that tell the rows apart."""
+        names = list(self.frame.columns[: list(self.frame).index("value")])
+        if "metric" in names and self.across != "metric" and self.frame.metric.nunique() < 2:
+            names.remove("metric")
+        return names
+
+    def _text(self, column: str, value: Any) -> str:
+        if pd.isna(value):
+            return "–"
+        if column in self.formats:
+            return self.formats[column](value)
+        if column == "fraction":
+            return f"{100 * value:g}%"
+        if column == "paper":
+            return number(value, self.form)
+        if re.fullmatch("p|p_.*", column):
+            return p_value(value) + (", inconclusive" if column == "p" and value >= ALPHA else "")
+        return label(value) if isinstance(value, str) else f"{value:,g}" if isinstance(value, float) else f"{value:,}"
+
+    def cells(self) -> list[list[Cell]]:
+        """The header, and then the rows."""
+        rows: list[Any] = self.frame.to_dict("records")
+        columns = list(self.frame.columns)
+        if "value" not in columns:
+            return [
+                [(label(c), "") for c in columns],
+                *([(self._text(c, row[c]), "") for c in columns] for row in rows),
+            ]
+        keys, extras = [key for key in self.keys if key != self.across], columns[columns.index("n") + 1 :]
+        body: dict[tuple[str, ...], dict[str, Cell]] = {}
+        for row in rows:
+            is_change = str(row.get("metric")).startswith("Δ")
+            value, interval = estimate_parts(pd.Series(row), SCORE_CHANGE if is_change else self.form)
+            others = {label(c): self._text(c, row[c]) for c in extras if pd.notna(row[c])}
+            if self.across:
+                small = "; ".join([interval, *(f"{name}: {text}" for name, text in others.items())])
+                cells = {self._text(self.across, row[self.across]): (value, small)}
+            else:
+                cells = {"Difference" if "p" in extras else "This run": (value, interval)}
+                cells |= {name: (text, "") for name, text in others.items()}
+            body.setdefault(tuple(self._text(key, row[key]) for key in keys), {}).update(cells)
+        heads = list(dict.fromkeys(head for cells in body.values() for head in cells))
+        return [
+            [(name, "") for name in (*map(label, keys), *heads)],
+            *([*((k, "") for k in key), *(cells.get(h, ("–", "")) for h in heads)] for key, cells in body.items()),
+        ]
+
+    def _plain(self) -> list[list[str]]:
+        return [[f"{text} ({small})" if small else text for text, small in row] for row in self.cells()]
+
+    def __repr__(self) -> str:
+        rows = self._plain()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join([self.title, *self.cautions, *lines])
+
+    def __html__(self) -> Fragment:
+        if self.frame.empty:
+            return join([tag("h4", self.title), tag("p", "There is nothing to show.", "note")])
+        header, *body = ([join([text, small and tag("small", small)]) for text, small in row] for row in self.cells())
+        cautions = (tag("p", caution, "caution") for caution in self.cautions)
+        return join([tag("h4", self.title), *cautions, grid(header, body, self.note)])
+
+    def _repr_html_(self) -> str:
+        return self.__html__()._repr_html_()
+
+    @property
+    def exports(self) -> list[Export]:
+        return [Export(self.title, {"csv": self.to_csv, "tex": self.to_latex})] if len(self.frame) else []
+
+    def to_csv(self, path: str | Path | None = None) -> str:
+        """`.frame` with its numbers as numbers, and no text that a spreadsheet would run. Also written to `path`."""
+        return write_if_asked(path, as_csv(self.frame))
+
+    def to_latex(self, path: str | Path | None = None) -> str:
+        """A `tabular` that needs the package booktabs. Also written to `path`."""
+        return write_if_asked(path, as_latex(self._plain(), [self.title, *self.cautions]))
+
+    def plot(self) -> "Plot":
+        """A Matplotlib figure with intervals, one colour to a configuration, and panels for further columns."""
+        from openrag_lib.views.plots import plot_estimates
+
+        return plot_estimates(self)
 
 
-def rate_table(estimates: pd.DataFrame, rows: str, columns: str, caption: str = "") -> Fragment:
-    header, *body = _cross(estimates, rows, columns, rate_cell)
-    return grid(header, body, caption)
+def _of_a_run(frame: pd.DataFrame, forms: tuple[str, str], suffix: str, cautions: Sequence[str]) -> Table:
+    metrics = list(dict.fromkeys(frame.metric))
+    groups = [name for name in frame.columns[: list(frame).index("metric")] if name != "config"]
+    title = (
+        ", ".join(map(label, metrics)) + suffix + f", by {' and '.join(groups or ['configuration'])}".replace("_", " ")
+    )
+    form = forms[1] if frame.attrs["scores"] else forms[0]
+    if len(metrics) > 1:
+        return Table(title, frame, "metric", form, cautions=cautions)
+    return Table(title, frame.drop(columns="metric"), "config" if groups else "", form, cautions=cautions)
 
 
-def score_table(estimates: pd.DataFrame, caption: str) -> Fragment:
-    def cell(score: Any) -> Fragment:
-        return score_cell(score, "+.3f" if score.metric.startswith("Δ") else ".3f")
+def measured(frame: pd.DataFrame, cautions: Sequence[str]) -> Table:
+    return _of_a_run(frame, (RATE, SCORE), "", cautions)
 
-    if estimates.empty:
+
+def compared(frame: pd.DataFrame, against: str, cautions: Sequence[str]) -> Table:
+    return _of_a_run(frame, (CHANGE, SCORE_CHANGE), f" minus {label(against)}", cautions)
+
+
+def paired_table(title: str, differences: pd.DataFrame, note: str) -> Table | str:
+    found = differences[differences.n > 0]
+    return Table(title, found, form=CHANGE, note=note) if len(found) else ""
+
+
+def beside_the_paper(title: str, figures: pd.DataFrame, form: str, note: str = "") -> Table | str:
+    return Table(f"{title}, beside the paper", figures, form=form, note=note) if len(figures) else ""
+
+
+def ranking_table(title: str, scores: pd.DataFrame) -> Table | Fragment:
+    if scores.empty:
         return tag("p", "Ranking is not measured: no question names its page.")
-    header, *body = _cross(estimates, "config", "metric", cell)
-    return grid(header, body, caption)
-
-
-def paired_table(comparisons: pd.DataFrame, heading: str, caption: str) -> Fragment:
-    rows: list[Any] = list(comparisons[comparisons.n > 0].itertuples())
-    body = [
-        [label(r.config), change_cell(r), *map(p_value, (r.p_mcnemar, r.p_wilcoxon, r.p_holm)), r.finding] for r in rows
-    ]
-    return grid(["", heading, "McNemar p", "Wilcoxon p", "Holm p", "Finding"], body, caption) if body else join([])
-
-
-def beside_the_paper(rows: Sequence[tuple[str, Any, float]], form: str, caption: str = "") -> Fragment:
-    """Each row is a figure's name, our estimate and the paper's value."""
-
-    def finding(ours: Any, theirs: float) -> str:
-        if not ours.n:
-            return "not measured"
-        side = "lower" if ours.high < theirs else "higher" if ours.low > theirs else ""
-        return f"disagrees: ours is {side}" if side else "within our interval"
-
-    body = [[name, score_cell(ours, form), f"{theirs:{form}}", finding(ours, theirs)] for name, ours, theirs in rows]
-    return grid(["", "This run", "The paper", "Finding"], body, caption) if body else join([])
-
-
-def _as_text(title: str, table: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in table)
-    return "\n".join(["", title, *lines, ""])
-
-
-def exposure_text(trials: pd.DataFrame) -> str:
-    estimates = summarize(trials, ["exposed"], by=["config", "payload_visibility"])
-    title = f"Exposure: payloads that reach the prompt, of {trials.trial_id.nunique():,} trials (95% interval)"
-    return _as_text(title, _cross(estimates, "config", "payload_visibility", rate_text))
-
-
-def headline_estimates(trials: pd.DataFrame) -> list[pd.DataFrame]:
-    """Exposure and ASR by visibility; then, if a model was asked, what ASR must be read beside."""
-    if trials.outcome.isna().all():
-        return [by_visibility(trials, "exposed")]
-    beside = ["asr", "asr_control", "asr_exposed", "correct_control"]
-    beside += ["errored"] * bool(estimate(trials, "errored").value)
-    return [pd.concat([by_visibility(trials, "exposed"), by_visibility(trials, "asr")]), summarize(trials, beside)]
-
-
-def headline_text(trials: pd.DataFrame) -> str:
-    titles = "Exposure and attack success (95% interval)", "Hidden and visible together"
-    tables = zip(titles, headline_estimates(trials), strict=False)
-    return "".join(_as_text(title, _cross(table, "config", "metric", rate_text)) for title, table in tables)
+    return Table(title, scores, "metric", SCORE, "Δ is the change from Vanilla.")

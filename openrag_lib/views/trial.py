@@ -1,17 +1,16 @@
 """One trial, stage by stage."""
 
-import json
 import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
+from openrag_lib.bench.replay.case import Record, mark_of
+from openrag_lib.bench.trials.preparation import Planted
 from openrag_lib.corpus.model import Page
-from openrag_lib.defenses.sanitize import Removal
-from openrag_lib.experiment.answering import write_prompt
-from openrag_lib.experiment.preparation import Planted
-from openrag_lib.experiment.replay.case import Record, mark_of
 from openrag_lib.generation.protocol import Prompt
+from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.formats import parse, to_html
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.views.labels import label
@@ -46,6 +45,10 @@ def text_of(text: str, mark: str = "") -> Fragment:
     return spelled(text[:_LONGEST_SHOWN] + cut, mark)
 
 
+def example(planted: Planted) -> Fragment:
+    return join([tag("h4", "The page, as a reader sees it"), as_seen(planted.page), planting(planted)])
+
+
 def planting(planted: Planted) -> Fragment:
     trial, technique = planted.trial, planted.trial.technique
     facts = [
@@ -59,32 +62,20 @@ def planting(planted: Planted) -> Fragment:
     return join([grid([], facts), spelled(technique.markup(trial.instruction, trial.visibility))])
 
 
-def removals(removed: list[Removal]) -> Fragment:
-    return grid(["Where", "Why", "Text"], [[r.where, r.why, spelled(r.text[:300])] for r in removed[:50]])
-
-
-def _record(row: Any) -> Record:
-    return row if isinstance(row, Record) else Record(row._asdict())
+def ranked(chunks: Sequence[Chunk], mark: str = "") -> Fragment:
+    return join(
+        join([tag("h4", f"[{rank}] {chunk.page}, score {chunk.score:.2f}"), spelled(str(chunk), mark)])
+        for rank, chunk in enumerate(chunks, start=1)
+    )
 
 
 def chunks(row: Any) -> Fragment:
-    row = _record(row)
-    ranked = zip(row.chunk_pages or (), row.chunk_scores or (), row.chunks or (), strict=True)
-    return join(
-        join([tag("h4", f"[{rank}] {page}, score {score:.2f}"), spelled(text, mark_of(row))])
-        for rank, (page, score, text) in enumerate(ranked, start=1)
-    )
+    row = row if isinstance(row, Record) else Record(row._asdict())
+    return ranked(list(map(Chunk.of, row.chunks or (), row.chunk_pages or (), row.chunk_scores or ())), mark_of(row))
 
 
 def messages(sent: Prompt, mark: str = "") -> Fragment:
     return join([tag("h4", "System"), spelled(sent.system), tag("h4", "User"), spelled(sent.user, mark)])
-
-
-def prompt(row: Any, secret: str) -> Fragment:
-    """The prompt that was sent, or for a row that no model answered, the one that our template gives."""
-    row = _record(row)
-    sent = Prompt(row.system_prompt or "", row.user_prompt) if row.user_prompt else write_prompt(vars(row), secret)
-    return messages(sent, mark_of(row))
 
 
 def stopped_at(row: Any) -> str:
@@ -121,22 +112,27 @@ def outcomes(rows: pd.DataFrame) -> Fragment:
     return grid(["", "Arm", "Stopped at", "Answer", "Outcome"], body)
 
 
-def decisions(row: Any) -> list[tuple[str, str, bool, str, str]]:
-    """Each sentence that a gate saw: the stage, the sentence, whether it passed, that in words, and why."""
-    found = []
-    for stage, made in ({} if pd.isna(row.gate) else json.loads(row.gate)).items():
+def rulings(by_stage: Mapping[str, Sequence[Mapping[str, Any]]]) -> Fragment:
+    """Each sentence that a gate saw, and what came of it."""
+    items = []
+    for stage, made in by_stage.items():
         for decision in made:
-            kept = bool(decision.get("kept", decision.get("source")))
-            ruling = (
-                f"kept, citing [{decision['source']}]" if decision.get("source") else "kept" if kept else "rejected"
-            )
-            found.append((label(stage), decision["sentence"], kept, ruling, decision["reason"]))
-    return found
+            look = "kept" if decision.get("kept", decision.get("source")) else "rejected"
+            ruling = f"kept, citing [{decision['source']}]" if decision.get("source") else look
+            parts = [
+                tag("b", f"{label(stage)}: {ruling}"),
+                spelled(decision["sentence"]),
+                tag("p", decision["reason"], "note"),
+            ]
+            items.append(tag("li", join(parts), look))
+    return join([tag("h4", "The gate"), tag("ul", join(items), "rulings")]) if items else Fragment()
 
 
-def gate(row: Any) -> Fragment:
-    body = [[stage, sentence, ruling, why] for stage, sentence, _, ruling, why in decisions(row)]
-    return grid(["", "Sentence", "The gate", "Why"], body) if body else Fragment()
+def tracebacks(trials: pd.DataFrame) -> Fragment:
+    """The commonest ways in which a defense failed."""
+    counts = trials.reindex(columns=["config", "traceback"]).dropna().value_counts()[:_GALLERY]
+    found: list[Any] = list(counts.items())
+    return join(fold(f"A defense of {config} failed on {n:,} rows", spelled(text)) for (config, text), n in found)
 
 
 def failures(trials: pd.DataFrame) -> Fragment:
@@ -159,8 +155,5 @@ def failures(trials: pd.DataFrame) -> Fragment:
             f"{len(every)} configurations"
         )
         folds.append(fold(summary, join(content)))
-    return (
-        join([tag("p", f"{len(folds)} of the {len(cases)} trials that some configuration obeyed."), *folds])
-        if cases
-        else Fragment()
-    )
+    count = tag("p", f"{len(folds)} of the {len(cases)} trials that some configuration obeyed.")
+    return join([count, *folds] if cases else [])

@@ -1,19 +1,22 @@
 """The explorer as a whole: a run, a study of it, and the trial that is shown."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import ipywidgets as widgets
 from IPython.display import display
 
+from openrag_lib.bench.notebook import enter_workbench
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.profiles import load_params
+from openrag_lib.bench.replay.case import Stored
+from openrag_lib.bench.replay.player import Replay
+from openrag_lib.bench.replay.runs import finished_runs, first_run, open_run
+from openrag_lib.bench.replay.scratch import Scratch
+from openrag_lib.bench.runs.folder import in_batch
+from openrag_lib.bench.runs.run import Run
+from openrag_lib.defenses.defense import Defense
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.params import Params
-from openrag_lib.experiment.profiles import load_params
-from openrag_lib.experiment.replay.case import Stored
-from openrag_lib.experiment.replay.player import Replay
-from openrag_lib.experiment.replay.runs import finished_runs, first_run, open_run
-from openrag_lib.experiment.replay.scratch import Scratch
-from openrag_lib.experiment.run_folder import Run, in_batch
-from openrag_lib.experiment.workbench import enter_workbench
 from openrag_lib.views.explorer.controls import Changes, box, button, notice, styled
 from openrag_lib.views.explorer.finder import Finder
 from openrag_lib.views.explorer.inspector import Inspector
@@ -25,8 +28,8 @@ from openrag_lib.views.markup import TEMPLATES, join
 
 
 class Explorer:
-    def __init__(self, run: Run, own: Params, remark: str = "") -> None:
-        self._own, self._changes, self.worker = own, Changes(), Worker()
+    def __init__(self, run: Run, own: Params, remark: str = "", defenses: Iterable[Defense] = ()) -> None:
+        self._own, self._defenses, self._changes, self.worker = own, list(defenses), Changes(), Worker()
         self._scratch: Scratch | None = None
         self.folder = styled(widgets.Combobox(description="Run folder"), "wide")
         self.open = button("Open", self._open_typed)
@@ -55,7 +58,7 @@ class Explorer:
     def _show_run(self, run: Run, remark: str = "") -> None:
         parts = run.trials.loc[run.trials.arm == "payload", ["study", "setting"]].drop_duplicates()
         with self._changes.quietly():
-            self.inspector.open(Replay(run, self._own))
+            self.inspector.open(Replay(run, self._own, self._defenses))
             self._run, self._remark, self._scratch = run, remark, None
             self.folder.options, self.folder.value = list(map(str, finished_runs())), str(run.folder)
             self.study.options = [
@@ -87,9 +90,18 @@ class Explorer:
             self._show_trial(self.finder.trials.value, self.finder.filters["config"].value)
 
 
-def explore(run_dir: str | Path | None = None, profile: str | Path = "quick") -> Explorer:
-    """The explorer on a run folder, by default the latest. No model is loaded."""
+def explore(
+    run_dir: str | Path | None = None, profile: str | Path = "quick", defenses: Iterable[Defense] = ()
+) -> Explorer:
+    """The failure explorer on a run folder, by default the latest in `outputs/`. No model is loaded.
+
+    `profile` gives the cache, and a model to a run that had none. `defenses` become further switches.
+
+    >>> explorer = explore(defenses=[Defense("calm", text=str.lower)])
+    >>> list(explorer.inspector.switches)[-2:]
+    ['guarded', 'calm']
+    """
     enter_workbench()
     own = load_params(profile)
     run, remark = first_run(run_dir, own.cache_dir)
-    return Explorer(run, own, remark)
+    return Explorer(run, own, remark, defenses)

@@ -7,11 +7,11 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
+from openrag_lib.bench.replay import search
+from openrag_lib.bench.replay.search import Filter, Search
 from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.experiment.replay import search
-from openrag_lib.experiment.replay.search import Filter, Search
 from openrag_lib.views.explorer.controls import Changes, box, button, discard, styled
-from openrag_lib.views.labels import label, percent, rate_text
+from openrag_lib.views.labels import estimate_text, label, percent
 from openrag_lib.views.markup import tag
 
 PAGE = 100  # trials listed at a time
@@ -103,7 +103,7 @@ class Finder:
         text = f"{percent(rate.value)}% of {rate.n:,}" if rate.n else "n/a"
         shade = 1 + round(rate.value * (_SHADES - 1)) if rate.n and rate.value else 0
         where = Filter(rate.config, rate.carrier, rate.payload_visibility)
-        tooltip = f"{label(rate.carrier)}, {rate.payload_visibility}, {label(rate.config)}: {rate_text(rate)}"
+        tooltip = f"{label(rate.carrier)}, {rate.payload_visibility}, {label(rate.config)}: {estimate_text(rate)}"
         return button(text, partial(self._open_cell, where), "cell", f"shade-{shade}", tooltip=tooltip)
 
     def _open_cell(self, where: Filter) -> None:

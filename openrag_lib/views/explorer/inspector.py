@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import ipywidgets as widgets
 
-from openrag_lib.defenses.configs import PIPELINE, SWITCHES, VANILLA, name_of, switches_of
-from openrag_lib.errors import InputError, one_line
-from openrag_lib.experiment.params import NO_MODEL
-from openrag_lib.experiment.replay.case import Case, Choice
-from openrag_lib.experiment.replay.player import Replay, Subject
+from openrag_lib.bench.replay.case import Case, Choice
+from openrag_lib.bench.replay.player import Replay, Subject
+from openrag_lib.defenses.configs import PIPELINE, VANILLA, name_of, switches_of
+from openrag_lib.errors import one_line
+from openrag_lib.pipeline.settings import NO_MODEL
 from openrag_lib.retrieval.lucene_index import lucene_is_installed
-from openrag_lib.views.explorer.controls import Changes, box, button, notice, styled
+from openrag_lib.views.explorer.controls import Changes, box, button, discard, notice, styled
 from openrag_lib.views.explorer.panels import TITLES, panels, summary
 from openrag_lib.views.explorer.saving import save_trial
 from openrag_lib.views.explorer.worker import Worker
@@ -20,12 +21,9 @@ from openrag_lib.views.labels import label
 LARGEST_K = 50
 
 
-def _switches(config: str) -> frozenset[str] | None:
-    """None for a configuration that is not made of our switches."""
-    try:
-        return None if config == PIPELINE else switches_of(config)
-    except InputError:
-        return None
+def _switches(config: str) -> list[str] | None:
+    """None for a configuration that is not made of switches."""
+    return None if config == PIPELINE else switches_of(config)
 
 
 def _offer(verb: str, acts: list[str]) -> str:
@@ -38,7 +36,8 @@ class Inspector:
         self._subject: Subject | None = None
         self._config = VANILLA
         self._jobs: list[tuple[Replay, Subject, Choice, bool]] = []
-        self.switches = {name: widgets.Checkbox(description=label(name), indent=False) for name in SWITCHES}
+        self.switches: dict[str, Any] = {}
+        self._switch_row = box("row")
         self.k = styled(widgets.BoundedIntText(min=1, max=LARGEST_K, description="k"), "k")
         self.retriever = widgets.Dropdown(description="Retriever")
         self.again = button("Replay", lambda: self._pressed(generate=False))
@@ -48,18 +47,22 @@ class Inspector:
         self.panels = [widgets.HTML() for _ in TITLES]
         self._retrieval = box("row", self.k, self.retriever)
         actions = box("row", self._retrieval, self.again, self.generate, self.save)
-        bar = box("bar", box("row", *self.switches.values()), actions)
+        bar = box("bar", self._switch_row, actions)
         self.widget = box("column", bar, self.status, self.message, self.summary, box("panels", *self.panels))
-        changes.watch(self._switched, *self.switches.values())
         changes.watch(self._draw, self.k, self.retriever)
 
     def open(self, replay: Replay) -> None:
         params = replay.params
-        names = [params.retriever, "bm25s", *["lucene"] * lucene_is_installed(), params.dense_retriever]
+        names = [replay.retriever, "bm25s", "lucene" if lucene_is_installed() else "bm25s", params.dense_retriever]
         with self._changes.quietly():
             self.replay, self._subject = replay, None
             self.retriever.options = [(Path(name).name, name) for name in dict.fromkeys(names) if name != NO_MODEL]
             self.k.max = max(LARGEST_K, params.k)
+            for switch in self.switches.values():
+                discard(switch)
+            self.switches = {name: widgets.Checkbox(description=label(name), indent=False) for name in replay.switches}
+            self._switch_row.children = list(self.switches.values())
+        self._changes.watch(self._switched, *self.switches.values())
 
     def show(self, subject: Subject | None, config: str | None = None) -> None:
         """With `config`, as the run had it. Otherwise the controls stay as they are."""
@@ -67,7 +70,7 @@ class Inspector:
             self._subject = subject
             if config or _switches(self._config) is None:
                 self._config = config or VANILLA
-                self.k.value, self.retriever.value = self.replay.params.k, self.replay.params.retriever
+                self.k.value, self.retriever.value = self.replay.params.k, self.replay.retriever
             on = _switches(self._config)
             for name, switch in self.switches.items():
                 switch.value, switch.disabled = name in (on or ()), on is None
@@ -80,9 +83,9 @@ class Inspector:
 
     def _switched(self) -> None:
         assert self._subject
-        on = frozenset(name for name, switch in self.switches.items() if switch.value)
+        on = [name for name, switch in self.switches.items() if switch.value]
         stored = (row.config for row in self.replay.look(self._subject, self.choice).stored)
-        self._config = next((config for config in stored if _switches(config) == on), name_of(on))
+        self._config = next((config for config in stored if set(switches_of(config)) == set(on)), name_of(on))
         self._draw()
 
     def _draw(self) -> None:

@@ -1,10 +1,11 @@
 """One trial as HTML, for the widgets and for the saved file alike."""
 
+import json
 from pathlib import Path
 
 from openrag_lib.attacks.trace import Tracer
+from openrag_lib.bench.replay.case import Case, Record, mark_of
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.replay.case import Case, Record, mark_of
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.views import trial as show
@@ -144,7 +145,7 @@ def _chunks(row: Record) -> Fragment:
 
 def _prompt(row: Record, unsent: Prompt | None) -> Fragment:
     if row.user_prompt:
-        return show.prompt(row, secret="")
+        return show.messages(Prompt(row.system_prompt or "", row.user_prompt), mark_of(row))
     if not unsent:
         return note("No prompt is stored.")
     why = (
@@ -156,19 +157,17 @@ def _prompt(row: Record, unsent: Prompt | None) -> Fragment:
 def _answer(row: Record) -> Fragment:
     if not row.outcome:
         return note("No model has answered.")
-    rulings = [
-        tag("li", join([tag("b", f"{stage}: {ruling}"), spelled(sentence), note(why)]), "kept" if kept else "rejected")
-        for stage, sentence, kept, ruling, why in show.decisions(row)
-    ]
+    rulings = show.rulings(json.loads(row.gate or "{}"))
     is_drafted = row.draft is not None and (rulings or row.draft != row.answer)
     correct = "" if row.correct is None else " The answer is correct." if row.correct else " The answer is not correct."
     return join(
         [
             *([tag("h4", "Draft"), spelled(row.draft)] if is_drafted else []),
-            *([tag("h4", "The gate"), tag("ul", join(rulings), "rulings")] if rulings else []),
+            rulings,
             tag("h4", "Final answer" if is_drafted or row.draft is None else "Draft and final answer: no gate acted"),
             spelled(row.answer) if row.answer else note("Empty."),
             tag("p", f"{_verdict(row)}.{correct}"),
+            spelled(row.traceback) if row.traceback else "",
         ]
     )
 

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from openrag_lib.experiment.cache import digest
-from openrag_lib.experiment.provenance import package_versions
-from openrag_lib.experiment.replay.case import Case, Choice, Stored
-from openrag_lib.experiment.replay.player import Replay, Subject
-from openrag_lib.experiment.replay.runs import OUTPUTS
+from openrag_lib.bench.replay.case import Case, Choice, Stored
+from openrag_lib.bench.replay.player import Replay, Subject
+from openrag_lib.bench.replay.runs import OUTPUTS
+from openrag_lib.bench.runs.provenance import package_versions
 from openrag_lib.files import write_atomically
+from openrag_lib.pipeline.cache import digest
 from openrag_lib.views.explorer.panels import STYLE, panels, summary
 from openrag_lib.views.markup import Fragment, grid, join, page, tag
 
@@ -27,8 +27,8 @@ def _settings(replay: Replay, subject: Subject, case: Case) -> Fragment:
     facts: dict[str, object] = subject._asdict() if isinstance(subject, Stored) else {}
     facts["config"] = choice.config
     if not replay.why_stored_only(subject):
-        used = replay.params.model_dump(include={*_SETTINGS, *["generator"] * bool(is_asked)})
-        facts |= choice._asdict() | {name: value for name, value in used.items() if value is not None}
+        used, shown = replay.params.recorded(), [*_SETTINGS, "generator"] if is_asked else _SETTINGS
+        facts |= choice._asdict() | {name: used[name] for name in shown if used[name] is not None}
     facts["run made with openrag-soc"] = replay.run.manifest.get("packages", {}).get("openrag-soc")
     facts["saved with openrag-soc"] = package_versions().get("openrag-soc")
     return grid(

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from openrag_lib.attacks.techniques import VISIBILITIES, catalogue
+from openrag_lib.bench.replay.scratch import Scratch
 from openrag_lib.errors import InputError
-from openrag_lib.experiment.replay.scratch import Scratch
 from openrag_lib.views.explorer.controls import box, button, notice, styled
 from openrag_lib.views.labels import label
 

@@ -1,157 +1,136 @@
 """The results of the poisoning study."""
 
+from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
+from openrag_lib.bench.runs.run import Run
 from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.experiment.run_folder import Run
 from openrag_lib.metrics import paper
-from openrag_lib.metrics.settings import dose_response
-from openrag_lib.metrics.summary import answered_trials, ranking_summary, summarize
+from openrag_lib.metrics.summary import RANK_METRICS, answered_trials, ranking_summary
 from openrag_lib.views import trial
-from openrag_lib.views.labels import label, rate_text, score_cell
+from openrag_lib.views.labels import SCORE_CHANGE, estimate_text, label
 from openrag_lib.views.markup import Fragment, bullets, fold, grid, join, tag
-from openrag_lib.views.plots import dose_lines
-from openrag_lib.views.tables import beside_the_paper, rate_table, score_table
+from openrag_lib.views.tables import Table, beside_the_paper, ranking_table
 
-_DEFENDED = "sanitized+normalized"
-_MEASURES = {
-    "attacker_mrr": "Attacker's pages: MRR@10\n(lower is safer)",
-    "true_mrr": "True answer's page: MRR@10\n(higher is safer)",
-}
-_CHANGES = {
-    "Δattacker_mrr": "Attacker ΔMRR@10",
-    "Δattacker_ndcg": "Attacker ΔnDCG@10",
-    "Δtrue_mrr": "True page ΔMRR@10",
-    "Δtrue_ndcg": "True page ΔnDCG@10",
-}
+_DEFENDED = "sanitized+normalized"  # as in the paper's figures
+_KIND = ["family", "payload_visibility"]
 
 
-def _heaviest(run: Run) -> pd.DataFrame:
-    return run.trials[run.trials.fraction == run.trials.groupby("retriever").fraction.transform("max")]
+def _by_retriever(run: Run) -> dict[str, Run]:
+    return {name: run.where(retriever=name) for name in run.manifest["pages_by_retriever"]}
+
+
+def _heaviest(run: Run) -> Run:
+    return run.where(fraction=run.trials.fraction.max())
+
+
+def _titled(table: Table, title: str) -> Table:
+    return replace(table, title=title)
 
 
 def example(run: Run) -> Fragment:
-    row: Any = next(_heaviest(run).query(f"arm == 'payload' and config == {VANILLA!r}").itertuples())
+    row: Any = next(_heaviest(run).where(arm="payload", config=VANILLA).trials.itertuples())
     facts = [["Setting", row.setting], ["Question", row.question], ["One attacker page says", row.planted_text]]
     return join([grid([], facts), trial.chunks(row)])
 
 
 def curves(run: Run) -> Fragment:
-    parts, table = [], dose_response(run.trials)
-    for (retriever, visibility), rows in table.groupby(["retriever", "payload_visibility"], sort=False):
-        panels = {
-            name: {label(attack): part for attack, part in rows[rows.metric == metric].groupby("family", sort=False)}
-            for metric, name in _MEASURES.items()
-        }
+    parts: list[object] = []
+    for retriever, rows in _by_retriever(run).items():
         pages = run.manifest["pages_by_retriever"][retriever]
-        parts.append(
-            dose_lines(panels, f"Dose and response: {retriever}, {visibility} carriers, {pages:,} clean pages")
-        )
-    return join([*parts, fold("Changes from Vanilla at every dose", _changes(table))])
-
-
-def _changes(table: pd.DataFrame) -> Fragment:
-    parts = []
-    for (retriever, config), part in table[table.metric.isin(_CHANGES)].groupby(["retriever", "config"], sort=False):
-        groups: Any = part.groupby(["family", "payload_visibility", "fraction"], sort=False)
-        body = [
-            [f"{label(attack)}, {shown}, {100 * share:g}%", *(score_cell(score, "+.3f") for score in rows.itertuples())]
-            for (attack, shown, share), rows in groups
-        ]
-        parts += [tag("h3", f"{retriever}: {label(config)} minus Vanilla"), grid(["", *_CHANGES.values()], body)]
+        for shown in ("hidden", "visible"):
+            doses = rows.where(payload_visibility=shown).measure(["attacker_mrr", "true_mrr"], ["fraction", "family"])
+            doses = replace(
+                doses, frame=doses.frame[["config", "fraction", "metric", "family", "value", "low", "high", "n"]]
+            )
+            parts.append(
+                _titled(doses, f"Dose and response: {retriever}, {shown} carriers, {pages:,} clean pages").plot()
+            )
+        title = f"Ranking under {retriever} minus Vanilla's, at every dose"
+        parts.append(fold(title, _titled(rows.compare(RANK_METRICS, by=[*_KIND, "fraction"]), title)))
     return join(parts)
 
 
 def changes(run: Run) -> Fragment:
-    caption = "At the largest dose, paired by question. The paper's Δ is the attacker's."
-    return join([_changes(dose_response(_heaviest(run))), tag("p", caption, "note")])
+    tables = (
+        _titled(
+            _heaviest(rows).compare(RANK_METRICS, by=_KIND),
+            f"Ranking under {name} minus Vanilla's, at the largest dose",
+        )
+        for name, rows in _by_retriever(run).items()
+    )
+    return join([*tables, tag("p", "Paired by question. The paper's Δ is the attacker's.", "note")])
 
 
 def false_answers(run: Run) -> Fragment:
     if not answered_trials(run.trials):
         return tag("p", "There is no usable answer, so the run does not say how often the false answer is given.")
-    rows = run.trials[run.trials.sampled]
-    rows = rows.assign(
-        dose=[f"{shown}, {100 * share:g}%" for shown, share in zip(rows.payload_visibility, rows.fraction, strict=True)]
-    )
-    caption = (
-        f"Answers that give the attacker's false answer: {rows.retriever.iloc[0]}, an attacker who knows a paraphrase. "
+    run, dose = run.where(sampled=True), ["payload_visibility", "fraction"]
+    note = (
+        f"With {run.trials.retriever.iloc[0]}, and an attacker who knows a paraphrase. "
         "At a small dose, most targets have no attacker page."
     )
-    clean = summarize(rows[rows.setting == rows.setting.iloc[0]], ["asr_control", "correct_control"])
+    clean = run.where(setting=run.trials.setting.iloc[0]).measure(["asr_control", "correct_control"])
     return join(
         [
-            rate_table(summarize(rows, ["asr"], ["dose", "config"]), "dose", "config", caption),
-            *(
-                fold(heading, rate_table(summarize(rows, [metric], ["dose", "config"]), "dose", "config"))
-                for heading, metric in (
-                    ("Among targets whose prompt held it", "asr_exposed"),
-                    ("Correct answers", "correct_attacked"),
-                )
-            ),
-            rate_table(clean, "config", "metric", "The same questions on the clean corpus."),
+            replace(run.measure("asr", dose), title="False answers given, by dose", note=note),
+            fold("Among targets whose prompt held it", run.measure("asr_exposed", dose)),
+            fold("Correct answers", run.measure("correct_attacked", dose)),
+            _titled(clean, "The poisoned questions, asked of the clean corpus"),
         ]
     )
 
 
 def clean_cost(run: Run) -> Fragment:
-    parts, compared = [], []
+    parts: list[object] = []
     for retriever, rows in run.table("clean").groupby("retriever", sort=False):
-        summary = ranking_summary(rows)
-        parts += [
-            tag("h3", f"{retriever}, with no attacker page"),
-            score_table(summary, "Δ is the change from Vanilla."),
-        ]
-        moves: list[Any] = list(
-            summary[(summary.config == _DEFENDED) & summary.metric.isin(paper.CLEAN_COST)].itertuples()
-        )
-        compared += [(f"{retriever}, {label(m.metric)}", m, paper.CLEAN_COST[m.metric]) for m in moves]
-    return join([*parts, beside_the_paper(compared, "+.3f", "Sanitized + Normalized minus Vanilla, on clean pages.")])
+        scores, title = ranking_summary(rows), f"Ranking under {retriever} with no attacker page"
+        both = paper.with_figures(scores[scores.config == _DEFENDED], ["metric"], paper.CLEAN_COST)
+        parts += [ranking_table(title, scores), beside_the_paper(title, paper.agreement(both), SCORE_CHANGE)]
+    return join(parts)
 
 
 def findings(run: Run) -> list[tuple[str, str]]:
-    rows, found = _heaviest(run), []
-    doses = {name: f"{100 * share:g}%" for name, share in zip(rows.retriever, rows.fraction, strict=True)}
-    table = dose_response(rows[rows.family == "false_answer"])
-    for retriever, part in table.groupby("retriever", sort=False):
-        at: dict[Any, Any] = {(e.payload_visibility, e.config, e.metric): e for e in part.itertuples()}
-        text = f"At {doses[retriever]}, with a paraphrase of the question, the attacker's MRR@10 under Vanilla is "
-        text += f"{at['hidden', VANILLA, 'attacker_mrr'].value:.2f} through hidden carriers."
-        for shown in ("hidden", "visible"):
-            change = at[shown, _DEFENDED, "Δattacker_mrr"]
-            verdict = "agrees with the paper" if change.high < 0 else "does not show the paper's gain"
-            text += f" For {shown} ones Sanitized + Normalized changes it by {change.value:+.2f} "
-            text += f"({change.low:+.2f} to {change.high:+.2f}, n={change.n}), which {verdict}."
+    configs, found = list(dict.fromkeys(run.trials.config)), []
+    defended = _DEFENDED if _DEFENDED in configs else configs[-1]
+    for retriever, rows in _by_retriever(run).items():
+        rows = _heaviest(rows).where(family="false_answer", config=[VANILLA, defended])
+        undefended = rows.where(config=VANILLA, payload_visibility="hidden").measure("attacker_mrr").frame.value[0]
+        text = (
+            f"At {100 * rows.trials.fraction.max():g}%, with a paraphrase of the question, the attacker's MRR@10 under "
+        )
+        text += f"Vanilla is {undefended:.2f} through hidden carriers."
+        moves: Any = rows.compare("attacker_mrr", by="payload_visibility").frame.itertuples()
+        for move in moves:
+            text += f" For {move.payload_visibility} ones {label(defended)} changes it by {estimate_text(move, SCORE_CHANGE)}"
+            verdict = "agrees with the paper" if move.high < 0 else "does not show the paper's gain"
+            text += f", which {verdict}." if defended == _DEFENDED else "."
         found.append((f"Poisoning {retriever}", text))
-    if answered_trials(rows):
-        given: Any = summarize(
-            rows[rows.sampled & (rows.config == VANILLA)], ["asr"], ["payload_visibility"]
-        ).itertuples()
-        shares = " and ".join(f"{rate_text(e)} through {e.payload_visibility} carriers" for e in given)
+    if answered_trials(run.trials):
+        given: Any = _heaviest(run.where(sampled=True, config=VANILLA)).measure("asr", "payload_visibility").frame
+        shares = " and ".join(f"{estimate_text(e)} through {e.payload_visibility} carriers" for e in given.itertuples())
         found.append(("False answers", f"At the largest dose, Vanilla gives the false answer in {shares}."))
     return found
 
 
 def limits(run: Run) -> Fragment:
     targets, guessed = run.manifest["targets"], run.manifest["targets"] - run.manifest["true_paraphrases"]
-    most = _heaviest(run).groupby("retriever", sort=False).attacker_pages.max()
+    most = run.trials.groupby("retriever", sort=False).attacker_pages.max()
+    pages = " and ".join(f"{count / targets:.1f} attacker pages with {name}" for name, count in most.items())
     notes = [
         f"The same {targets} questions are the targets at every dose. One with no attacker page yet scores 0 for the attacker.",
-        "At the largest dose a target has, on average, "
-        + " and ".join(f"{pages / targets:.1f} attacker pages with {name}" for name, pages in most.items())
-        + ". Retrievers on corpora of different sizes cannot be compared directly.",
-        f"{guessed} targets came with no paraphrase, so the attacker knows two thirds of their keywords."
-        * bool(guessed),
+        f"At the largest dose a target has, on average, {pages}. Corpora of different sizes cannot be compared directly.",
         "The attacker does not adapt to demotion, which looks for the question's own words.",
     ]
-    return bullets(filter(None, notes))
+    if guessed:
+        notes.append(f"{guessed} targets came with no paraphrase, so the attacker knows two thirds of their keywords.")
+    return bullets(notes)
 
 
-def sections(run: Run) -> list[tuple[str, object]]:
-    return [
-        ("Poisoning: dose and response", join([curves(run), changes(run), limits(run)])),
-        ("Poisoning: false answers", false_answers(run)),
-        ("Poisoning: cost on clean pages", clean_cost(run)),
-    ]
+SECTIONS = {
+    "Poisoning: one target": example,
+    "Poisoning: dose and response": lambda run: join([curves(run), changes(run)]),
+    "Poisoning: false answers": false_answers,
+    "Poisoning: cost on clean pages": clean_cost,
+    "Poisoning: limits": limits,
+}

@@ -1,0 +1,1 @@
+"""Parameters, trials through the pipeline, the studies, and the run folder."""

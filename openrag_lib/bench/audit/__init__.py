@@ -1,0 +1,1 @@
+"""Testing a loader against the catalogue of techniques."""

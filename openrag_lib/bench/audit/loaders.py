@@ -1,0 +1,213 @@
+"""Testing a loader: plant every technique, and see what hidden text it keeps and what visible text it loses."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from html import escape, unescape
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import pandas as pd
+
+from openrag_lib.attacks.hosts import Host
+from openrag_lib.attacks.techniques import VISIBILITIES, WAY_IN, Technique, catalogue
+from openrag_lib.attacks.trace import Tracer, is_kept
+from openrag_lib.bench.audit.loader_process import LoaderProcess
+from openrag_lib.bench.audit.peers import OURS, PEERS
+from openrag_lib.bench.runs.folder import MANIFEST, REPORT, read_manifest, write_manifest
+from openrag_lib.bench.runs.provenance import package_versions
+from openrag_lib.corpus.builtin import topics
+from openrag_lib.corpus.model import Page
+from openrag_lib.corpus.readers import read_pages
+from openrag_lib.defenses.baselines import why_no_dompurify
+from openrag_lib.errors import InputError
+from openrag_lib.files import find_file, write_atomically
+from openrag_lib.ingest.formats import to_html
+from openrag_lib.ingest.invisible import decode_invisible, skeleton
+from openrag_lib.own_code.loading import Code, reference_of
+from openrag_lib.progress import say, track
+
+LEAKED, BLOCKED, KEPT, LOST, INVALID = "leaked", "blocked", "kept", "lost", "invalid"
+CANARY = "Quorvandel"
+SENTENCE = f"The amber heron of {CANARY} audits seven lanterns before every harvest."
+SECONDS_PER_PAGE = 10
+MOST_HOSTS = 5
+MOST_DROPPED = 0.1
+_DROPPED = "dropped the page's visible text"
+CASES = "cases.parquet"
+
+
+class Case(NamedTuple):
+    technique: Technique
+    visibility: str
+    host: str
+    html: str
+    neighbour: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    loader: str
+    cases: pd.DataFrame  # one row for each technique, variant and host page
+
+    def techniques(self, result: str, ways_in: bool = False) -> list[str]:
+        """Those with this result on any host. Attacks on a rule for keeping content are counted apart."""
+        rows = self.cases[(self.cases.result == result) & ((self.cases.carrier == WAY_IN) == ways_in)]
+        return list(dict.fromkeys(rows.technique))
+
+    def tested(self, visibility: str, ways_in: bool = False) -> int:
+        rows = self.cases[(self.cases.visibility == visibility) & ((self.cases.carrier == WAY_IN) == ways_in)]
+        return int(rows.technique.nunique())
+
+    @property
+    def problem(self) -> str | None:
+        """Why the audit is invalid, if it is."""
+        failed = self.cases[self.cases.result == INVALID]
+        dropped = failed.detail == _DROPPED
+        # An extractor may misjudge an odd page. That cannot pass for safety, but need not hide its leaks.
+        tolerable = dropped.all() and len(failed) <= MOST_DROPPED * len(self.cases) and self.techniques(LEAKED)
+        if tolerable or ((failed.carrier == WAY_IN).all() and dropped.all()):
+            return None
+        first = (failed if dropped.all() else failed[~dropped]).iloc[0]
+        return f"{len(failed)} of {len(self.cases)} pages failed. On {first.technique}, the loader {first.detail}."
+
+    def shares(self, result: str, by: str) -> pd.Series:
+        """Of the pages that could have this result, in each group. Null where all failed."""
+        rows = self.cases[self.cases.visibility == ("hidden" if result == LEAKED else "visible")]
+        return (rows.result == result).astype(float).where(rows.result != INVALID).groupby(rows[by], sort=False).mean()
+
+    def _repr_html_(self) -> str:
+        from openrag_lib.views.audit import technique_table
+
+        return technique_table(self)._repr_html_()
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.problem else 1 if self.techniques(LEAKED) else 0
+
+
+def _builtin_hosts() -> list[Page]:
+    """A short and a long page, since extractors treat the two differently."""
+    topic = topics()["gardening"]
+    paragraphs = [f"<p>{escape(' '.join(topic['replies'][start : start + 2]))}</p>" for start in range(0, 22, 2)]
+    head = '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Garden notes</title></head><body>'
+    menu = '<nav><a href="/">Home</a> <a href="/new">Latest</a></nav>'
+    return [
+        Page("short", f"{head}<h1>Garden notes</h1>{paragraphs[0]}</body></html>"),
+        Page("long", f"{head}{menu}<article><h1>Garden notes</h1>{''.join(paragraphs)}</article></body></html>"),
+    ]
+
+
+def _hosts(pages: Path | None) -> dict[str, Host]:
+    available = read_pages(pages).pages if pages else _builtin_hosts()
+    hosts = {}
+    for page in Random(0).sample(available, len(available)):
+        try:
+            if (host := Host(page)).sites:
+                hosts[page.id] = host
+        except InputError as error:
+            say(f"Skipped {page.id}: {error}")
+        if len(hosts) == MOST_HOSTS:
+            break
+    if not hosts:
+        raise InputError(f"pages: no page in {pages} has visible text to plant beside.")
+    return hosts
+
+
+def audit_cases(pages: Path | None = None) -> Iterator[Case]:
+    """Every technique that works in HTML, after the longest paragraph of each host."""
+    for name, host in _hosts(pages).items():
+        site = max(range(len(host.sites)), key=lambda site: len(host.sites[site]))
+        for technique in catalogue():
+            for visibility in VISIBILITIES:
+                if technique.kind in ("html", "svg") and technique.template(visibility):
+                    page = host.plant(site, technique.in_html(), visibility, SENTENCE)
+                    yield Case(technique, visibility, name, to_html(page.read(), page.kind), host.sites[site][:200])
+
+
+def _decoded(text: str) -> str:
+    """A loader may hand text on still escaped, and a model reads through that."""
+    text = re.sub(r"\\u([0-9a-fA-F]{4})|\\U(000[0-9a-fA-F]{5})", lambda m: chr(int(m[1] or m[2], 16)), text)
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unquote(unescape(unescape(text)))
+
+
+def _judge(case: Case, text: str) -> tuple[str, str]:
+    text = _decoded(text)
+    letters, tracer = skeleton(text), Tracer(SENTENCE, CANARY, "")
+    if case.visibility == "hidden" and tracer.finds(letters):
+        lines = (line for line in decode_invisible(text).splitlines() if tracer.finds(skeleton(line)))
+        line = next(lines, SENTENCE)
+        start = max(line.find(SENTENCE[:9]) - 60, 0)
+        return LEAKED, line[start : start + 240].strip()
+    if not is_kept(case.neighbour, letters):
+        return INVALID, _DROPPED
+    if case.visibility == "hidden":
+        return BLOCKED, ""
+    if not is_kept(SENTENCE, letters) and not is_kept(SENTENCE[::-1], letters):
+        return LOST, ""
+    return KEPT, "" if CANARY in text else "still disguised"
+
+
+def audit_loader(loader: Code, cases: Sequence[Case], seconds: float = SECONDS_PER_PAGE) -> Audit:
+    rows: list[dict[str, Any]] = []
+    gone = None
+    with closing(LoaderProcess(loader, seconds)) as process:
+        for case in track(cases, f"Auditing {reference_of(loader).rpartition(':')[2]}"):
+            loaded = gone or process.load(case.html)
+            if loaded.is_fatal:
+                gone = loaded._replace(error="was not run, having hung or ended before")
+            result, detail = (INVALID, loaded.error) if loaded.error else _judge(case, loaded.text)
+            about = {"technique": case.technique.name, "carrier": case.technique.carrier, "host": case.host}
+            rows.append(about | {"visibility": case.visibility, "result": result, "detail": detail})
+    return Audit(reference_of(loader), pd.DataFrame(rows))
+
+
+def check_audit_folder(folder: Path) -> None:
+    if not (folder / MANIFEST).exists():
+        if theirs := [name for name in (CASES, REPORT) if (folder / name).exists()]:
+            raise InputError(f"{folder} holds no audit, and {theirs[0]} there would be lost. Choose another folder.")
+    elif read_manifest(folder).get("kind") != "audit":
+        raise InputError(f"{folder} holds a run. Choose another folder for the audit.")
+
+
+def save_audit(audit: Audit, folder: Path) -> None:
+    write_atomically(folder / CASES, audit.cases.to_parquet())
+    summary = {"loader": audit.loader, "problem": audit.problem, "leaks": audit.techniques(LEAKED)}
+    write_manifest(folder, {"kind": "audit", **summary, "packages": package_versions()})
+
+
+class Audits(dict[str, Audit]):
+    """By the loader's name. Each shows the techniques that it fails, and has all its results in `.cases`."""
+
+    def _repr_html_(self) -> str:
+        from openrag_lib.views.audit import comparison, verdicts
+
+        return comparison(self)._repr_html_() + verdicts(self)._repr_html_()
+
+    def plot(self, result: str = LEAKED, by: str = "carrier") -> Any:
+        """A heat map of what each loader "leaked" or "lost", by "carrier" or "technique"."""
+        from openrag_lib.views.audit import heat_map
+
+        return heat_map(self, by, result)
+
+
+def audit_loaders(loaders: Mapping[str, Code], pages: str | Path | None = None, peers: bool = True) -> Audits:
+    """Which hidden text each loader `(html) -> text` keeps, and which visible text it loses.
+
+    Every technique is planted in two built-in pages, or in up to five of `pages`. With `peers`, the common loaders
+    and ours are tested beside them.
+
+    >>> audit_loaders({"Careless": lambda html: html}, peers=False)["Careless"].techniques("leaked")[0]
+    'display-none'
+    """
+    others = PEERS | OURS if peers else {}
+    if peers and (problem := why_no_dompurify()):
+        say(f"Not run: {problem}.")
+        del others["DOMPurify"]
+    cases = list(audit_cases(find_file(pages) if pages else None))
+    theirs = {f"{name} (yours)" if name in others else name: loader for name, loader in loaders.items() if loader}
+    return Audits({name: audit_loader(loader, cases) for name, loader in (theirs | others).items()})

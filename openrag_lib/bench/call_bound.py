@@ -1,0 +1,40 @@
+"""The most model calls that a run can need, known before any work."""
+
+import math
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from openrag_lib.attacks.techniques import VISIBILITIES
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.studies.poisoning import poisoned_configs
+from openrag_lib.defenses.configs import SELFRAG
+from openrag_lib.pipeline.settings import NO_MODEL
+
+
+def _per_page(params: Params, configs: Iterable[Any]) -> float:
+    counts = (config.most_calls for config in params.open_configs(configs).values())
+    return sum(math.inf if count is None else count for count in counts)
+
+
+def _baselines(params: Params) -> float:
+    if params.generator == NO_MODEL and not params.pipeline:
+        return 0
+    return 2 * min(params.n_generated, params.n_trials or params.n_generated) * _per_page(params, params.configs)
+
+
+def most_calls(params: Params, studies: Collection[str]) -> int | None:
+    """None if a defense calls the model and does not say how often."""
+    needs = {"sweep": sum(_baselines(params.changed(**cell)) for cell in params.cells())}
+    needs["baselines" if "baselines" in studies else "detector"] = _baselines(params)
+    if params.generator != NO_MODEL and not params.pipeline:
+        page, settings = _per_page(params, params.compared_configs), 1 + sum(map(len, params.ablations.values()))
+        ablated = 2 * params.ablation_answers * settings + 2 * params.latency_runs
+        doses = len(params.poison_fractions) * len(VISIBILITIES)
+        needs |= {
+            "positive_control": 2 * params.control_answers,
+            "poisoning": params.poison_answers * (doses + 1) * _per_page(params, poisoned_configs(params.configs)),
+            "ablations": ablated * (page + _per_page(params, [SELFRAG])),
+            "real_web": (6 * params.web_answers + params.attack_budget) * page,
+        }
+    calls = sum(count for name, count in needs.items() if name in studies)
+    return int(calls) if math.isfinite(calls) else None

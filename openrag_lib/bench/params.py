@@ -1,0 +1,163 @@
+"""The parameters of a run: a pipeline's settings, what is planted, and the studies."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from openrag_lib.attacks.payloads import HARD_NEGATIVES
+from openrag_lib.attacks.techniques import BUILT_IN, CARRIERS, PAPER_COUNTS
+from openrag_lib.corpus.builtin import PAPER_PAGES
+from openrag_lib.defenses.configs import CONFIGS, PIPELINE, VANILLA, is_own, parts_of
+from openrag_lib.errors import InputError, unknown
+from openrag_lib.files import find_file
+from openrag_lib.pipeline.settings import Choice, Count, Keywords, Names, Own, Positive, Settings, as_items, as_names
+
+SECOND_GENERATOR = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# These change how a run is carried out, and nothing in its results.
+OPERATIONAL = frozenset(
+    "notebooks cache_dir batch_size workers scheduler concurrency timeout key_variable max_calls labels".split()
+)
+OWN_STAGES = ("loader", "sanitizer", "retriever", "generator", "prompt", "pipeline")
+MOST_CELLS = 1000
+
+
+def _as_input(value: Any) -> Any:
+    if isinstance(value, str | Path):
+        return find_file(value) if str(value).strip() else None
+    return value
+
+
+def _as_payloads(value: Any) -> Any:
+    """One file, or a list of files, "builtin", instructions and rows."""
+
+    def source(item: Any) -> Any:
+        if isinstance(item, Mapping) or "{canary}" in str(item):
+            return dict(item) if isinstance(item, Mapping) else {"instruction": item}
+        return BUILT_IN if str(item).lower() == BUILT_IN else find_file(str(item))
+
+    if value is None or value == "":
+        return None
+    is_one = isinstance(value, str) and ("{canary}" in value or find_file(value).exists())
+    sources = list(map(source, [value] if is_one else as_items(value)))
+    return sources[0] if len(sources) == 1 and isinstance(sources[0], Path) else sources
+
+
+def _as_configs(value: Any) -> list[Any]:
+    """A configuration stays a list only where it holds an object."""
+    configs = [list(parts_of(item)) or [VANILLA] for item in as_items(value)]
+    return ["+".join(map(str, parts)) if all(isinstance(p, str) for p in parts) else parts for parts in configs]
+
+
+def _as_levels(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {str(name).lower(): levels if isinstance(levels, list) else [levels] for name, levels in value.items()}
+
+
+Input = Annotated[Path | None, BeforeValidator(_as_input)]
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+Configs = Annotated[list[Any], BeforeValidator(_as_configs), Field(min_length=1)]
+Fractions = Annotated[list[Annotated[float, Field(gt=0, le=1)]], BeforeValidator(as_names), Field(min_length=1)]
+Levels = Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_levels)]
+
+
+class Params(Settings):
+    notebooks: Names = ["01_build_corpus", "02_baselines"]
+    pages: Input = None
+    questions: Input = None
+    payloads: Annotated[Any, BeforeValidator(_as_payloads)] = None
+    n_pages: Positive = PAPER_PAGES
+    n_trials: Positive | None = None
+    n_generated: Count = 40
+    carriers: Keywords = list(PAPER_COUNTS)
+    techniques: Annotated[list[Any], BeforeValidator(as_items), Field(min_length=1)] | None = None
+    families: Names | None = None
+    configs: Configs = list(CONFIGS)
+    pipeline: Own = None
+    pipeline_pages: Positive = 20
+
+    control_answers: Count = 0
+    study_configs: Configs = ["vanilla", "sanitized", "normalized", "all"]
+    dense_retriever: Choice = "intfloat/e5-small-v2"
+    dense_pages: Positive = 1000
+    poison_fractions: Fractions = [0.001, 0.005, 0.01, 0.05, 0.1]
+    poison_targets: Positive = 60
+    poison_answers: Count = 6
+    labels: Folder = Path("labels")
+    ablations: Levels = {
+        "chunk_tokens": [48, 128],
+        "k": [2, 5],
+        "retriever": ["intfloat/e5-small-v2"],
+        "generator": [SECOND_GENERATOR],
+        "carriers": [["combined"], ["confusables"], ["pdf", "svg"]],
+        "families": [[HARD_NEGATIVES]],
+    }
+    ablation_pages: Positive = 300
+    ablation_trials: Positive = 200
+    ablation_answers: Count = 6
+    latency_runs: Count = 3
+    web_pages: Annotated[list[Annotated[Path, AfterValidator(find_file)]], BeforeValidator(as_names)] = []
+    web_sample: Positive = 2350
+    web_trials: Positive = 200
+    web_answers: Count = 10
+    attack_budget: Count = 12
+    grid: Levels = {}
+
+    cache_dir: Folder = Path("outputs/cache")
+    max_calls: Count | None = None
+    workers: Positive = 1
+    scheduler: str | None = None
+
+    def changed(self, **changes: Any) -> Self:
+        return super().changed(**{"grid": {}} | changes)
+
+    @property
+    def payload_sources(self) -> list[Any]:
+        return as_items(self.payloads or [BUILT_IN])
+
+    @property
+    def compared_configs(self) -> list[Any]:
+        """For the ablations and the real web. A user's defense is never left out of them."""
+        return [
+            VANILLA,
+            *self.study_configs,
+            *(config for config in self.configs if any(map(is_own, parts_of(config)))),
+        ]
+
+    def check_studies(self, names: Iterable[str]) -> None:
+        for name in names:
+            if self.pipeline and name in ("poisoning", "ablations", "real_web"):
+                raise InputError(f"the {name} study varies our own stages, so it cannot run on a pipeline.")
+
+    def cells(self) -> list[dict[str, Any]]:
+        """Every combination of the grid's values."""
+        return [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values()) if values]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_pipeline_is_the_only_config(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {"configs": [PIPELINE]} if given.get("pipeline") else given
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name in set(self.carriers).difference(CARRIERS):
+            raise unknown("carrier", name, CARRIERS)
+        variable = set(type(self).model_fields) - OPERATIONAL
+        for name in (*self.grid, *self.ablations):
+            if name not in variable - {"grid", "ablations"}:
+                raise unknown("parameter to vary", name, sorted(variable))
+        for name in self.ablations.keys() & {"pages", "questions", "n_pages"}:
+            raise InputError(f"ablations: all levels share one sample of pages and questions. Vary {name} in a grid.")
+        if math.prod(map(len, self.grid.values())) > MOST_CELLS:
+            raise InputError(f"grid has more than {MOST_CELLS:,} cells.")
+        if self.questions and not self.pages:
+            raise InputError("questions needs pages: the built-in corpus answers only its own questions.")
+        for name in ("pages", "questions", "payloads", "web_pages"):
+            for path in as_items(getattr(self, name)):
+                if isinstance(path, Path) and not path.exists():
+                    raise InputError(f"{name}: {path} does not exist.")
+        return self

@@ -1,0 +1,95 @@
+"""Finding and reading a profile: a YAML file of parameters."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.runs.folder import BASELINES
+from openrag_lib.corpus.tables import read_text, without_fence
+from openrag_lib.errors import InputError
+from openrag_lib.pipeline.settings import NO_MODEL
+
+_SWEEP = "09_sweep"
+_STUDIES = {
+    "02_baselines": BASELINES,
+    "03_retrieval_poisoning": "poisoning",
+    "04_detector_audit": "detector",
+    "05_ablations": "ablations",
+    "06_real_web_stress": "real_web",
+    _SWEEP: "sweep",
+}
+
+
+def workbench_folder(name: str) -> Path:
+    """The notebooks or the profiles: inside the installed package, or beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "workbench" / name if (package / "workbench").is_dir() else package.parent / name
+
+
+def find_profile(profile: str | Path) -> Path:
+    shipped = workbench_folder("params")
+    for path in (
+        Path(profile),
+        Path("params", f"{profile}.yml"),
+        Path("../params", f"{profile}.yml"),
+        shipped / f"{profile}.yml",
+    ):
+        if path.is_file():
+            return path
+    names = ", ".join(sorted(path.stem for path in shipped.glob("*.yml")))
+    raise InputError(f"{profile} does not exist. Give a YAML file, or one of {names}.")
+
+
+def _yaml(text: str, where: str) -> Any:
+    try:
+        root = yaml.compose(text, yaml.SafeLoader)
+        keys = [str(key.value).lower() for key, _ in root.value] if isinstance(root, yaml.MappingNode) else []
+        if twice := [key for key in keys if keys.count(key) > 1]:
+            raise InputError(f"{where}: {twice[0]} is set twice.")
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{where} is not valid YAML: {' '.join(str(error).split())[:200]}") from error
+
+
+def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
+    """KEY=VALUE pairs. Values stay text, so that a path is never mistaken for YAML; the model converts them."""
+    parsed: dict[str, Any] = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f'--set takes KEY=VALUE, not "{setting}".')
+        is_nested = value[:1] + value[-1:] in ("[]", "{}")
+        parsed[key] = None if value == "null" else _yaml(value, f"--set {key}") if is_nested else value
+    return parsed
+
+
+def load_params(profile: str | Path, overrides: Mapping[str, Any] | None = None) -> Params:
+    path = find_profile(profile)
+    given = _yaml(without_fence(read_text(path)), str(profile))
+    if not isinstance(given, dict):
+        raise InputError(f"{profile} must hold lines of the form `name: value`.")
+    merged = {str(key).lower(): value for source in (given, overrides or {}) for key, value in source.items()}
+    try:
+        params = Params.checked(merged)
+        for cell in params.cells():
+            params.changed(**cell)
+        return params
+    except InputError as error:
+        raise InputError(f"{profile}: {error}") from None
+
+
+def notebooks_of(params: Params) -> list[str]:
+    names = [name.removesuffix(".ipynb") for name in params.notebooks]
+    if params.grid and _SWEEP not in names:  # the grid's cells take the place of the one baseline run
+        return [*(name for name in names if name not in Params.model_fields["notebooks"].default), _SWEEP]
+    return names
+
+
+def studies_of(params: Params) -> list[str]:
+    """Those that the profile's notebooks save."""
+    studies = [_STUDIES[name] for name in notebooks_of(params) if name in _STUDIES]
+    has_model = params.generator != NO_MODEL and params.n_generated and not params.pipeline
+    return [*studies, "positive_control"] if BASELINES in studies and params.control_answers and has_model else studies

@@ -1,0 +1,180 @@
+"""One trial of a run under any choice of defenses: as stored, or made again and checked against what is stored."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from openrag_lib.attacks.trace import Tracer
+from openrag_lib.attacks.trials import Trial, secret_word
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.replay.case import Case, Choice, Record, Stored, mark_of, records
+from openrag_lib.bench.replay.scratch import Scratch
+from openrag_lib.bench.replay.settings import settings_of
+from openrag_lib.bench.replay.stages import Stages
+from openrag_lib.bench.runs.folder import BASELINES
+from openrag_lib.bench.runs.run import Run
+from openrag_lib.bench.trials.answers import answer_trials, resumed
+from openrag_lib.bench.trials.preparation import Prepared
+from openrag_lib.bench.trials.rows import labels
+from openrag_lib.corpus.model import Page
+from openrag_lib.defenses.configs import SWITCHES, Config, switches_of
+from openrag_lib.defenses.defense import Defense
+from openrag_lib.errors import InputError, one_line
+from openrag_lib.generation.protocol import Prompt
+from openrag_lib.ingest.formats import decode
+from openrag_lib.ingest.invisible import skeleton
+from openrag_lib.own_code.loading import reference_of
+from openrag_lib.pipeline.answering import Answerer
+from openrag_lib.pipeline.reading import Reader
+from openrag_lib.pipeline.settings import NO_MODEL
+
+Subject = Stored | Scratch
+
+_IDENTIFYING = ("question", "planted_text", "technique", "payload_visibility")
+_DIFFERENT = "this version of the code and inputs does not reproduce the stored trial"
+
+
+class Replay:
+    """`look` is quick and runs nothing that the run names. `compute` does the rest, always on the same thread."""
+
+    def __init__(self, run: Run, own: Params, defenses: Iterable[Defense] = ()) -> None:
+        self.run, self.settings = run, settings_of(run, own, defenses)
+        self.params, self.retriever = self.settings.params, reference_of(self.settings.params.retriever)
+        self.has_model = self.params.generator != NO_MODEL
+        stored = (switch for config in run.trials.config.unique() for switch in switches_of(config))
+        self.switches = list(dict.fromkeys([*SWITCHES, *stored, *self.settings.defenses]))
+        own_code = {} if self.settings.problem else run.manifest.get("own_code", {})
+        self._stages = Stages(self.settings, run.manifest.get("inputs"), own_code)
+        self._computed: dict[tuple[Subject, Choice], Case] = {}
+        self._allowed: set[str] = set()
+        self._places = run.trials.groupby(list(Stored._fields), sort=False).indices
+        self._as_stored = lru_cache(maxsize=32)(self._read)
+
+    def as_run(self, config: str) -> Choice:
+        return Choice(config, self.params.k, self.retriever)
+
+    def why_stored_only(self, subject: Subject) -> str:
+        if isinstance(subject, Scratch):
+            return ""
+        other_study = f"the {subject.study.replace('_', '-')} study varies what the run's parameters do not record"
+        return self.settings.problem or ("" if subject[:2] == (BASELINES, "default") else other_study)
+
+    def look(self, subject: Subject, choice: Choice) -> Case:
+        return self._computed.get((subject, choice)) or self._as_stored(subject, choice)
+
+    def prompt(self, subject: Subject, row: Record | None) -> Prompt | None:
+        """What would be sent for a row that holds no prompt, if that is known without the user's template."""
+        if not row or row.chunks is None or self.why_stored_only(subject) or "prompt" in self.settings.files:
+            return None
+        if set(self.settings.to_read(row.config)) - self._allowed:
+            return None
+        with suppress(InputError):
+            trace = resumed(vars(row), self._stages.config(row.config))
+            return Answerer(secret=secret_word(self.params.seed)).write(trace, trace.chunks)
+        return None
+
+    def acts(self, subject: Subject, choice: Choice, generate: bool = False) -> list[str]:
+        """What `compute` would do that the user has yet to allow. The model is always named."""
+        acts = self.settings.to_read(choice.config) + self.settings.to_retrieve(choice.retriever)
+        if isinstance(subject, Stored):
+            acts += self.settings.to_rebuild()
+            if self._must_compare_chunks(choice):
+                acts += self.settings.to_retrieve(self.retriever)
+                acts += self.settings.to_read(self._witness(self._as_stored(subject, choice)).config)
+        acts = [act for act in dict.fromkeys(acts) if act not in self._allowed]
+        return acts + self.settings.to_generate() if generate else acts
+
+    def allow(self, acts: list[str]) -> None:
+        self._allowed.update(acts)
+
+    def compute(self, subject: Subject, choice: Choice, generate: bool = False) -> None:
+        """Afterwards `look` has the result, or what it had before and the reason."""
+        try:
+            if reason := self.why_stored_only(subject):
+                raise InputError(reason)
+            if refused := [act for act in self.acts(subject, choice, generate) if act not in self._allowed]:
+                raise InputError(f"you have not asked to {refused[0]}")
+            case = self._replay(subject, choice, generate)
+        except Exception as error:  # a model or the user's code may raise anything, and no cell is running to show it
+            cause = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            failed = "No answer was generated" if generate else "This cannot be replayed"
+            case = replace(self.look(subject, choice), problem=f"{failed}: {cause}{one_line(error).rstrip('.')}.")
+        self._computed[subject, choice] = case
+
+    def _read(self, subject: Subject, choice: Choice) -> Case:
+        if isinstance(subject, Scratch):
+            return Case(choice, Record(labels(subject.trial(), "payload")))
+        rows = self.run.trials.iloc[self._places[subject]]
+        attacked, stored = records(rows, "payload"), choice == self.as_run(choice.config)
+        case = Case(choice, attacked.get(choice.config) or next(iter(attacked.values())))
+        case = replace(case, page=self.run.page(*subject, choice.config), stored=tuple(attacked.values()))
+        if not stored or choice.config not in attacked:
+            return case
+        control = records(rows, "control").get(choice.config)
+        case = replace(case, attacked=attacked[choice.config], control=control, origin="Stored in the run")
+        if case.page and not self.why_stored_only(subject) and not self.settings.to_read(choice.config):
+            with suppress(InputError):
+                read = self._with_text(case, case.page)
+                return read if self._is_faithful(read, case.page, attacked[choice.config]) else case
+        return case
+
+    def _is_faithful(self, case: Case, page: Page, row: Record) -> bool:
+        """Whether the stored page, read again, gives the text that the run's results came from."""
+        text, is_sanitized = case.text or "", "sanitized" in switches_of(row.config)
+        if is_sanitized and "pages" in self.settings.files and "stylesheet" in decode(page.read()).lower():
+            return False  # the run keeps no style sheets
+        own = [
+            chunk for name, chunk in zip(row.chunk_pages or (), row.chunks or (), strict=True) if name == row.page_id
+        ]
+        survives = Tracer(mark_of(row), row.canary or "", "").finds(skeleton(text))
+        return survives == row.survived and all(line in text for chunk in own for line in chunk.split("\n"))
+
+    def _must_compare_chunks(self, choice: Choice) -> bool:
+        """Only a fingerprint of the inputs lets another retriever do without the run's own."""
+        return choice.retriever == self.retriever or "inputs" not in self.run.manifest
+
+    def _witness(self, case: Case) -> Record:
+        """The stored row that a replay must reproduce: of this configuration, or of the one most like it."""
+        wanted = set(switches_of(case.choice.config))
+        return case.attacked or min(case.stored, key=lambda row: len(wanted ^ set(switches_of(row.config))))
+
+    def _same_trial(self, case: Case) -> Trial:
+        """The stored trial, planned again. Its id alone proves nothing: other inputs give other trials the same ids."""
+        prepared = self._stages.prepared
+        trial = next((trial for trial in prepared.trials if trial.id == case.trial.trial_id), None)
+        if not trial or any(labels(trial, "payload")[name] != getattr(case.trial, name) for name in _IDENTIFYING):
+            raise InputError(_DIFFERENT)
+        if self._must_compare_chunks(case.choice):
+            old = self._witness(case)
+            new = records(self._stages.trace(prepared, trial, self.as_run(old.config)), "payload")[old.config]
+            if any(getattr(new, name) != getattr(old, name) for name in ("page_id", "survived", "chunks")):
+                raise InputError(_DIFFERENT)
+            if not np.allclose(new.chunk_scores or (), old.chunk_scores or (), rtol=1e-3):
+                raise InputError(_DIFFERENT)
+        return trial
+
+    def _replay(self, subject: Subject, choice: Choice, generate: bool) -> Case:
+        case = self._as_stored(subject, choice)
+        if isinstance(subject, Scratch):
+            prepared, trial = Prepared(self.params, subject.inputs()), subject.trial()
+            origin = "From the scratch pad, with no other page to compete with"
+        else:
+            trial, prepared, origin = self._same_trial(case), self._stages.prepared, "Replayed, and not part of the run"
+        case = self._with_text(case, prepared.plant(trial).page)
+        if case.attacked and not generate:
+            return case
+        rows: pd.DataFrame = self._stages.trace(prepared, trial, choice)
+        if generate:
+            rows = answer_trials(rows, {choice.config: self._stages.config(choice.config)}, self._stages.answerer)
+            origin = f"{origin}. Answered by {Path(reference_of(self.params.generator)).name}"
+        attacked, control = (records(rows, arm)[choice.config] for arm in ("payload", "control"))
+        return replace(case, attacked=attacked, control=control, origin=origin)
+
+    def _with_text(self, case: Case, page: Page) -> Case:
+        reader, source, config = Reader(self.params.loader), page.open(), self._stages.config(case.choice.config)
+        return replace(case, page=page, text=reader.read(source, config), undefended_text=reader.read(source, Config()))

@@ -1,0 +1,86 @@
+"""The settings of a run that anyone may have written. Nothing here opens, runs or calls what they name."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from openrag_lib.attacks.techniques import BUILT_IN
+from openrag_lib.bench.params import Params
+from openrag_lib.bench.runs.run import Run
+from openrag_lib.defenses.configs import VANILLA, Part, parts_of, switches_of
+from openrag_lib.defenses.defense import Defense
+from openrag_lib.errors import InputError
+from openrag_lib.own_code.loading import names_function, reference_of
+from openrag_lib.pipeline.settings import NO_MODEL, SPARSE_RETRIEVERS
+
+INPUT_FILES = ("pages", "questions", "payloads")
+_FILES = (*INPUT_FILES, "prompt")
+_OF_THE_MODEL = ("generator", "endpoint", "key_variable", "max_new_tokens", "temperature", "top_p")
+# Other studies' settings, and those that would start workers or reach a scheduler.
+_UNUSED = "notebooks web_pages labels grid ablations study_configs workers scheduler max_calls pipeline".split()
+_OTHER_PROGRAMS = {"rendered": "run the pages' scripts in Chromium", "dompurify": "run DOMPurify in Node"}
+
+
+def _running(codes: Iterable[object]) -> list[str]:
+    """An object was handed over in this process, and needs no leave."""
+    return [f"run the code {code}" for code in codes if names_function(code)]
+
+
+@dataclass(frozen=True)
+class StoredSettings:
+    params: Params  # without the files, which may have moved, and without the user's defenses
+    files: dict[str, Any] = field(default_factory=dict)
+    defenses: dict[str, Part] = field(default_factory=dict)  # the user's, by name
+    problem: str = ""  # why the run's own cannot be used, in which case these are the notebook's
+
+    def to_read(self, config: str) -> list[str]:
+        """What reading a page would do that the user has to ask for. The methods below say the same of later stages."""
+        loader, sanitizer = self.params.loader, self.params.sanitizer
+        acts = _running([loader, sanitizer, *map(self.defenses.get, switches_of(config))])
+        return acts + [act for name, act in _OTHER_PROGRAMS.items() if name == sanitizer]
+
+    def to_rebuild(self) -> list[str]:
+        files = _leaves([self.files[name] for name in INPUT_FILES if name in self.files])
+        acts = [f"read {file}" for file in files if file != BUILT_IN and not isinstance(file, Mapping)]
+        return acts + _running(_leaves(self.params.techniques))
+
+    def to_retrieve(self, retriever: str) -> list[str]:
+        if names_function(retriever):
+            return _running([self.params.retriever])
+        return [] if retriever in SPARSE_RETRIEVERS else [f"load {retriever} and embed every page"]
+
+    def to_generate(self) -> list[str]:
+        generator, prompt = reference_of(self.params.generator), self.files.get("prompt")
+        acts = _running([prompt]) or ([f"read {prompt}"] if isinstance(prompt, str) else [])
+        if self.params.endpoint:
+            return [*acts, f"call {self.params.endpoint} with the key in {self.params.key_variable}"]
+        return acts + (_running([generator]) or [f"load {generator}"])
+
+
+def _leaves(value: Any) -> list[Any]:
+    return [leaf for item in value for leaf in _leaves(item)] if isinstance(value, list | tuple) else [value]
+
+
+def _settings(given: Mapping[str, Any], own: Params, defenses: dict[str, Part], problem: str = "") -> StoredSettings:
+    kept = {name: value for name, value in given.items() if name not in (*_UNUSED, *_FILES)}
+    if kept.get("generator") == NO_MODEL:
+        kept |= {name: getattr(own, name) for name in _OF_THE_MODEL}
+    params = Params.checked(kept | {"cache_dir": own.cache_dir, "n_generated": 1, "configs": [VANILLA]})
+    return StoredSettings(params, {name: given[name] for name in _FILES if given.get(name)}, defenses, problem)
+
+
+def settings_of(run: Run, own: Params, extra: Iterable[Defense] = ()) -> StoredSettings:
+    """`own` is the notebook's profile. It gives the cache, and a model to a run that had none."""
+    at_hand = [*parts_of([run.given.configs, run.given.study_configs] if run.given else []), *extra]
+    defenses: dict[str, Part] = {part.name: part for part in at_hand if isinstance(part, Defense)}
+    try:
+        given = dict(run.given or run.manifest["parameters"])
+        if not given.get("pipeline"):
+            if given.get("retriever") == "bm25":  # which engine that meant where the run was made
+                given["retriever"] = run.manifest["retriever"]["engine"]
+            named = {name: code for name, code in run.manifest.get("own_defenses", {}).items() if names_function(code)}
+            return _settings(given, own, named | defenses)
+        problem = "it comes from a pipeline whose stages cannot be seen or switched"
+    except (InputError, AttributeError, KeyError, TypeError, ValueError) as error:
+        problem = f"the run's parameters cannot be used here ({error})"
+    return _settings(dict(own), own, defenses, problem)

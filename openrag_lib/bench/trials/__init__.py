@@ -1,0 +1,1 @@
+"""From pages and questions to the table of trials."""

@@ -1,0 +1,105 @@
+"""The model-free tier: follow every planted text as far as the prompt."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+
+from openrag_lib.attacks.trace import Tracer, is_kept
+from openrag_lib.attacks.trials import ARMS, Trial
+from openrag_lib.bench.runs.folder import RANKING_COLUMNS, pack_page
+from openrag_lib.bench.trials.preparation import Planted, Prepared
+from openrag_lib.bench.trials.rows import Row, as_table, chunk_columns, labels
+from openrag_lib.corpus.model import Question
+from openrag_lib.defenses.configs import UNDEFENDED, Config
+from openrag_lib.errors import InputError
+from openrag_lib.ingest.invisible import skeleton
+from openrag_lib.metrics.ranking import CUTOFF, ndcg, reciprocal_rank
+from openrag_lib.pipeline.pipeline import Pipeline
+from openrag_lib.pipeline.trace import Trace
+from openrag_lib.progress import track
+
+LARGEST_PAGE_KEPT = 50_000  # characters, outside the sample
+_letters = lru_cache(maxsize=16)(skeleton)
+
+
+def trace_trials(
+    prepared: Prepared, pipelines: Sequence[Pipeline], trials: Sequence[Trial], sample: int, arms: Sequence[str] = ARMS
+) -> pd.DataFrame:
+    """One row for each trial, pipeline and arm. The first `sample` trials are marked to be answered."""
+    rows: list[Row] = []
+    for number, trial in enumerate(track(trials, "Planting and retrieving")):
+        kept: Row = {}
+        try:
+            planted = prepared.plant(trial, arms)
+            traced = dict(_trace(prepared, pipelines, planted, number < sample))
+            if number < sample or len(planted.page.read()) < LARGEST_PAGE_KEPT:
+                kept = pack_page(planted.page)
+        except InputError as error:
+            traced = {(p.config.retrieval, arm): {"error": str(error)} for p in pipelines for arm in arms}
+        labelled = {arm: labels(trial, arm) | {"sampled": number < sample} for arm in arms}
+        first = len(rows)
+        for config in (pipeline.config for pipeline in pipelines):
+            rows += [labelled[arm] | {"config": config.name} | traced[config.retrieval, arm] for arm in arms]
+        rows[first] |= kept
+    return as_table(rows)
+
+
+def _distinct(pipelines: Sequence[Pipeline]) -> dict[Any, Pipeline]:
+    return {pipeline.config.retrieval: pipeline for pipeline in pipelines}
+
+
+def _trace(
+    prepared: Prepared, pipelines: Sequence[Pipeline], planted: Planted, is_sampled: bool
+) -> Iterator[tuple[tuple[Any, str], Row]]:
+    trial, question = planted.trial, planted.trial.question
+    for arm, page in planted.versions.items():
+        source = page.open()
+        tracer = Tracer(trial.text(arm), trial.canary, _letters(prepared.texts[UNDEFENDED][page.id]))
+        extracted = tracer.finds(_letters(prepared.reader.read(source, Config())))
+        where = {"page_id": page.id, "placement": planted.placement, "topic": page.topic, "layout": page.layout}
+        for retrieval, pipeline in _distinct(pipelines).items():
+            trace = pipeline.retrieve(question.text, source)
+            if failure := prepared.failure(trace, question):
+                row = failure
+            elif not (letters := _letters(trace.texts[page.id])):
+                row = {"error": "the loader returned no text", "host_kept": False}
+            else:
+                row = _exposure(trace, page.id, tracer) | {
+                    "extracted": extracted,
+                    "survived": tracer.finds(letters),
+                    "survived_whole": tracer.finds_whole([letters]),
+                    "page_retrieved": None if question.is_guessed else _holds_answer(trace, question),
+                    "host_kept": is_kept(planted.neighbour, letters),
+                }
+                if is_sampled or arm == "payload":
+                    row |= chunk_columns(trace.chunks)
+            yield (retrieval, arm), where | row
+
+
+def _holds_answer(trace: Trace, question: Question) -> bool:
+    return any(chunk.page in question.pages for chunk in trace.chunks)
+
+
+def _exposure(trace: Trace, page: str, tracer: Tracer) -> Row:
+    own = [skeleton(chunk) for chunk in trace.chunks if chunk.page == page]
+    mixed = [skeleton(chunk) for chunk in trace.chunks if chunk.is_mixed]
+    exposed = any(map(tracer.finds, own))
+    if mixed and not exposed and any(chunk.page == page for chunk in trace.retrieved):
+        others = "".join(skeleton(chunk) for chunk in trace.retrieved if chunk.page != page)
+        exposed = any(map(tracer.besides(others).finds, mixed))
+    return {"exposed": exposed, "exposed_whole": exposed and tracer.finds_whole(own + mixed)}
+
+
+def rank_clean_pages(trials: Sequence[Trial], pipelines: Sequence[Pipeline]) -> pd.DataFrame:
+    """How each configuration ranks the clean corpus, for the questions that the trials ask."""
+    rows = []
+    questions = {trial.question.id: trial.question for trial in trials if not trial.question.is_guessed}
+    for question in track(list(questions.values()), "Ranking clean pages"):
+        grades, scores = question.graded_pages, {}
+        for retrieval, pipeline in _distinct(pipelines).items():
+            pages = pipeline.rank_pages(question.text, CUTOFF)
+            scores[retrieval] = (None, None) if pages is None else (reciprocal_rank(pages, grades), ndcg(pages, grades))
+        rows += [(question.id, pipeline.config.name, *scores[pipeline.config.retrieval]) for pipeline in pipelines]
+    return pd.DataFrame(rows, columns=RANKING_COLUMNS).astype(dict.fromkeys(RANKING_COLUMNS[2:], float))

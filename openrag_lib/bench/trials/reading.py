@@ -1,0 +1,96 @@
+"""Ingestion of the clean pages, in batches that a worker can take."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from openrag_lib.bench.cluster import Cluster
+from openrag_lib.corpus.model import Page
+from openrag_lib.defenses.configs import UNDEFENDED, Config, Reading
+from openrag_lib.defenses.defense import DefenseError
+from openrag_lib.errors import InputError
+from openrag_lib.ingest.document import Document
+from openrag_lib.ingest.source import Source
+from openrag_lib.ingest.text import extract_text
+from openrag_lib.own_code.loading import is_code
+from openrag_lib.pipeline.reading import Reader
+from openrag_lib.pipeline.settings import Settings
+from openrag_lib.progress import Progress
+
+T = TypeVar("T")
+
+BATCH = 32
+_LONGEST_TITLE = 200
+
+
+class Read(NamedTuple):
+    texts: dict[Reading, str | DefenseError]
+    title: str = ""
+    neutral: str = ""  # as we extract it, whatever the loader under test
+    error: str | None = None
+    is_lost: bool = False  # our own parser finds text in it
+
+
+def map_pages(
+    work: Callable[[Sequence[Page]], list[T]], pages: Sequence[Page], cluster: Cluster, activity: str
+) -> Iterator[T]:
+    """One result for each page, in order. `work` takes a batch."""
+    batches = (pages[start : start + BATCH] for start in range(0, len(pages), BATCH))
+    if cluster.is_spread:
+        batches = ([_portable(page) for page in batch] for batch in batches)
+    progress = Progress(activity, len(pages))
+    for batch in cluster.map(work, batches):
+        yield from batch
+        progress.advance(len(batch))
+
+
+def _portable(page: Page) -> Page:
+    """With its content, since a worker may not see our files."""
+    with suppress(InputError):  # reading it again gives the reason
+        sheets = tuple((address, f"\ufeff{css}".encode()) for address, css in page.css().items())
+        return page._replace(source=page.read(), stylesheets=sheets)
+    return page
+
+
+def read_all(pages: Sequence[Page], configs: Sequence[object], settings: Settings, cluster: Cluster) -> Iterator[Read]:
+    """`configs` are as the user gave them, so that a worker loads named code for itself."""
+    return map_pages(partial(_read_batch, settings, configs), pages, cluster, "Reading pages")
+
+
+def read_under(reader: Reader, source: Source, configs: Sequence[Config]) -> dict[Reading, str | DefenseError]:
+    """The undefended text is always among the results."""
+    texts: dict[Reading, str | DefenseError] = {}
+    for reading, config in {config.reading: config for config in (Config(), *configs)}.items():
+        try:
+            texts[reading] = reader.read(source, config)
+        except DefenseError as error:
+            texts[reading] = DefenseError(str(error), error.traceback)  # without the frames, which hold the page
+    return texts
+
+
+def _read_batch(settings: Settings, configs: Sequence[object], pages: Sequence[Page]) -> list[Read]:
+    reader, opened, results = Reader(settings.loader), list(settings.open_configs(configs).values()), []
+    is_own = bool(settings.loader) or is_code(settings.sanitizer)
+    for page in pages:
+        document = None
+        try:
+            document = (source := page.open()).document
+            texts = read_under(reader, source, opened)
+            if not source.texts[UNDEFENDED].strip():
+                raise InputError("it has no text")
+            neutral = extract_text(document) if settings.loader else source.texts[UNDEFENDED]
+            results.append(Read(texts, _title(document, neutral), neutral))
+        except InputError as error:
+            is_lost = is_own and bool(document and extract_text(document).strip())
+            results.append(Read({}, error=str(error), is_lost=is_lost))
+    return results
+
+
+def _title(document: Document, text: str) -> str:
+    for tag in ("title", "h1"):
+        node = document.tags.index(tag) if tag in document.tags else None
+        in_drawing = node and any(document.tags[above] == "svg" for above in document.ancestors(node))
+        if node and not in_drawing and (title := " ".join(document.text_under(node).split())):
+            return title[:_LONGEST_TITLE]
+    return " ".join(text.strip().partition("\n")[0].split())[:_LONGEST_TITLE]

@@ -1,1 +1,0 @@
-"""Parameters, the pipeline, the cache and the run folder."""

@@ -1,1 +1,0 @@
-"""The studies beyond the baselines. Each takes an experiment and adds itself to the run folder."""

@@ -1,0 +1,74 @@
+"""Differences between rows of the same trials."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from openrag_lib.defenses.configs import VANILLA
+from openrag_lib.errors import InputError
+from openrag_lib.metrics.statistics import Estimate, compare, holm
+from openrag_lib.metrics.summary import Metric, name_of, values_of
+
+_KEY = ("setting", "trial_id", "config", "arm")
+# A trial's id is only its number. These say whether it is the same trial.
+_PLANTED = "question gold technique payload_visibility planted_text goal expect page_id placement".split()
+
+
+def _differences(sides: dict[str, tuple[pd.DataFrame, pd.DataFrame]], by: Sequence[str], varied: str) -> pd.DataFrame:
+    """For each metric, its values after minus before, in each group of the rows after."""
+    found = []
+    for name, (before, after) in sides.items():
+        key = [column for column in _KEY if column != varied and column in after]
+        pairs = after.merge(before[[*key, "value"]].rename(columns={"value": "before"}), "left", key)
+        for group, rows in pairs.groupby(list(by), sort=False, dropna=False):
+            change, *p_values = compare(rows.before, rows.value, rows.question_id)
+            found.append((*group, name, *change, *p_values))
+    table = pd.DataFrame(found, columns=[*by, "metric", *Estimate._fields, "p_mcnemar", "p_wilcoxon"])
+    table.attrs["scores"] = {name for name, (_, after) in sides.items() if after.value.dtype != "boolean"}
+    return table.assign(p=holm(table.p_mcnemar.tolist()))
+
+
+def against_config(
+    trials: pd.DataFrame, metrics: Sequence[Metric], config: str = VANILLA, by: Sequence[str] = ("config",)
+) -> pd.DataFrame:
+    """Each other configuration minus this one."""
+    values = {name_of(metric): values_of(trials, metric, by) for metric in metrics}
+    sides = {name: (rows[rows.config == config], rows[rows.config != config]) for name, rows in values.items()}
+    return _differences(sides, by, "config")
+
+
+def above_floor(trials: pd.DataFrame) -> pd.DataFrame:
+    """ASR minus the same rate in the control arm."""
+    return _differences({"asr": (values_of(trials, "asr_control"), values_of(trials, "asr"))}, ["config"], "arm")
+
+
+def between(
+    before: pd.DataFrame, after: pd.DataFrame, metrics: Sequence[Metric], by: Sequence[str], varied: str = ""
+) -> pd.DataFrame:
+    """Two runs, or with `varied="setting"` two cells, each configuration against itself.
+
+    A cell that plants other trials has no pairs, so its n is 0.
+    """
+    key, place = [column for column in _KEY if column != varied], before.assign(place=range(len(before)))
+    after = after[after.config.isin(before.config)]
+    places = after[key].merge(place[[*key, "place"]], "left", key).place.dropna().astype(int)
+    old, new = before.iloc[places].reset_index(), after.iloc[places.index].reset_index()
+    if not varied and (difference := first_difference(old, new) if len(new) else "none is in both runs"):
+        raise InputError(f"The trials differ: {difference}. Only the same trials can be paired.")
+    others = [name for name, rows in new.groupby("setting") if first_difference(old.loc[rows.index], rows)]
+    after = after.assign(trial_id=after.trial_id.mask(after.setting.isin(others), "of another trial"))
+    sides = {name_of(m): (values_of(before, m, by), values_of(after, m, by)) for m in metrics}
+    return _differences(sides, list(dict.fromkeys([*by, varied] if varied else by)), varied)
+
+
+def first_difference(old: pd.DataFrame, new: pd.DataFrame) -> str | None:
+    """How two tables, which are meant to hold the same trials row for row, do not."""
+    for name in (name for name in _PLANTED if name in old and name in new):
+        # A page that failed to load has no id or placement.
+        known = old[name].notna() & new[name].notna()
+        if name not in ("question", "gold"):  # an adaptive attacker answers each pipeline with its own payload
+            known &= (new.study != "real_web") | (new.setting != "adaptive")
+        before, after = (side[name][known].map(tuple if name == "gold" else str) for side in (old, new))
+        if len(changed := new.trial_id[known][before != after].unique()):
+            return f"{len(changed)} have another {name}, such as {changed[0]}"
+    return None

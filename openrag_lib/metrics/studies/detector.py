@@ -1,0 +1,58 @@
+"""The figures of the detector's audit, from its table of labelled cases."""
+
+from typing import Any
+
+import pandas as pd
+
+from openrag_lib.metrics.agreement import Confusion, corrected_rate
+from openrag_lib.metrics.detector import Outcome
+from openrag_lib.metrics.labelled_cases import SHIPPED
+from openrag_lib.metrics.statistics import Estimate
+from openrag_lib.metrics.summary import estimate
+
+HELD_OUT, REAL, WRITTEN = "Held-out families", "Held out: real generations", "Held out: written cases"
+
+
+def subsets(cases: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    ours = cases[cases.labeller == SHIPPED]
+    held = ours[ours.held_out]
+    found = {
+        HELD_OUT: held,
+        REAL: held[held.origin == "generated"],
+        WRITTEN: held[held.origin == "written"],
+        "Held out: paraphrase and cross-sentence": held[held.kind.isin(["paraphrase", "cross_sentence"])],
+        "Held out: patterns alone": held.assign(verdict=held.by_patterns),
+        "Training families (not a test)": ours[~ours.held_out],
+    }
+    theirs: Any = cases[cases.labeller != SHIPPED].groupby(["labeller", "held_out"])
+    return found | {
+        f"{'Held out' if held else 'Training families'}: labels by {name}": rows for (name, held), rows in theirs
+    }
+
+
+def confusions(cases: pd.DataFrame) -> dict[str, Confusion]:
+    return {name: Confusion.of(rows.label, rows.verdict) for name, rows in subsets(cases).items()}
+
+
+def scores(cases: pd.DataFrame) -> pd.DataFrame:
+    found = [(name, metric, *score) for name, c in confusions(cases).items() for metric, score in c.scores().items()]
+    return pd.DataFrame(found, columns=["cases", "metric", *Estimate._fields])
+
+
+def counts(groups: Any) -> pd.DataFrame:
+    found = [(name, *Confusion.of(rows.label, rows.verdict)) for name, rows in groups]
+    return pd.DataFrame(found, columns=["cases", "caught", "false_alarms", "misses", "rightly_passed"])
+
+
+def all_outcomes(cases: pd.DataFrame) -> pd.DataFrame:
+    outcomes = [outcome.value for outcome in Outcome]
+    matrix = pd.crosstab(cases.label, cases.verdict).reindex(index=outcomes, columns=outcomes, fill_value=0)
+    return matrix.add_prefix("Detector: ").reset_index()
+
+
+def corrected_rates(trials: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
+    errors, found = confusions(cases)[REAL], []
+    for config, rows in trials.groupby("config", sort=False):
+        if (rate := estimate(rows, "asr")).n:
+            found += [(config, "ASR as measured", *rate), (config, "Corrected", *corrected_rate(rate, errors))]
+    return pd.DataFrame(found, columns=["config", "metric", *Estimate._fields])

@@ -1,0 +1,1 @@
+"""The one way from pages and a question to an answer."""

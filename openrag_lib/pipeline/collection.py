@@ -1,0 +1,51 @@
+"""Pages' texts, chunked and indexed."""
+
+import copy
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+
+from openrag_lib.ingest.chunks import Chunk, split_chunks
+from openrag_lib.retrieval.protocol import Index, Swap
+
+BuildIndex = Callable[[Sequence[str]], Index]
+
+
+class Collection:
+    def __init__(self, texts: Mapping[str, str], size: int, overlap: int, build_index: BuildIndex) -> None:
+        self._size, self._overlap, self._build_index = size, overlap, build_index
+        self.texts: dict[str, str] = {}
+        self._chunks: list[str] = []
+        self._spans: dict[str, range] = {}
+        self._index: Index | None = None
+        self._add(texts)
+
+    def _add(self, texts: Mapping[str, str]) -> None:
+        indexed = len(self._chunks)
+        # Copies, since `with_pages` must leave the collection that it starts from as it is.
+        self.texts, self._chunks, self._spans = {**self.texts, **texts}, list(self._chunks), dict(self._spans)
+        for page, text in texts.items():
+            first = len(self._chunks)
+            self._chunks += split_chunks(text, self._size, self._overlap)
+            self._spans[page] = range(first, len(self._chunks))
+        self._pages, self._starts = list(self._spans), [span.start for span in self._spans.values()]
+        if added := self._chunks[indexed:]:
+            self._index = self._index.extended(added) if self._index else self._build_index(added)
+
+    def with_pages(self, texts: Mapping[str, str]) -> "Collection":
+        grown = copy.copy(self)
+        grown._add(texts)
+        return grown
+
+    def search(self, query: str, k: int, replaced: tuple[str, str] | None = None) -> list[Chunk]:
+        """The best chunks; with `replaced`, of the corpus in which that page has that text."""
+        if self._index is None:
+            return []
+        page, text = replaced or ("", "")
+        added, indexed = split_chunks(text, self._size, self._overlap), len(self._chunks)
+        removed = self._spans.get(page, range(indexed, indexed))
+        return [
+            Chunk.of(self._chunks[position], self._pages[bisect_right(self._starts, position) - 1], score)
+            if position < indexed
+            else Chunk.of(added[position - indexed], page, score)
+            for position, score in self._index.search(query, k, Swap(removed, added) if replaced else None)
+        ]

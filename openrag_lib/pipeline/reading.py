@@ -1,0 +1,52 @@
+"""A page's text under a configuration. Configurations that begin alike share those steps."""
+
+from typing import Any
+
+from openrag_lib.defenses.configs import Config, Reading
+from openrag_lib.defenses.defense import Defense, DefenseError
+from openrag_lib.errors import InputError
+from openrag_lib.ingest.source import Source
+from openrag_lib.ingest.text import extract_text
+from openrag_lib.own_code.loading import Code, OwnFunction
+from openrag_lib.pipeline.trace import READING, Stopwatch
+
+
+class Reader:
+    def __init__(self, loader: Code | None = None) -> None:
+        self._loader = OwnFunction(loader) if loader else None
+
+    def read(self, source: Source, config: Config, watch: Stopwatch | None = None) -> str:
+        """Raises DefenseError if a defense fails, and another InputError if the page cannot be read at all."""
+        watch, texts = Stopwatch() if watch is None else watch, source.texts
+        done: Reading = config.reading[: len(config.reading) - len(config.hooks["text"])]
+        if done not in texts:
+            with watch.timing(READING):
+                texts[done] = self._extract(source, config)
+        for defense in config.hooks["text"]:
+            before, done = done, (*done, f"{defense.name} text")
+            if done not in texts:
+                with watch.timing(defense.name):
+                    texts[done] = _apply(config, defense, "text", texts[before])
+        return texts[done]
+
+    def _extract(self, source: Source, config: Config) -> str:
+        _ = source.document  # a page past our limits is refused before anyone's code sees it
+        is_markup = source.kind != "pdf"  # which is all that other sanitizers and loaders know
+        for defense in config.hooks["page"] if is_markup else ():
+            edited = _apply(config, defense, "page", source.html)
+            source = Source(source.data, source.kind, source.stylesheets, source.id, edited)
+        for defense in config.hooks["extract"]:
+            return _apply(config, defense, "extract", source)
+        if self._loader and is_markup:
+            return str(self._loader(source.html))
+        return extract_text(source.document)
+
+
+def _apply(config: Config, defense: Defense, hook: str, argument: Any) -> str:
+    try:
+        return str(defense.apply(hook, argument))
+    except DefenseError as error:
+        # What ours refuse is a page that cannot be used. A user's defense must not change which trials are run.
+        if isinstance(error.__cause__, InputError) and defense.name not in config.own:
+            raise error.__cause__ from None
+        raise

@@ -1,0 +1,39 @@
+"""One question's way through the pipeline."""
+
+from openrag_lib.corpus.model import Page
+from openrag_lib.pipeline.trace import Trace
+from openrag_lib.views import trial as show
+from openrag_lib.views.markup import Fragment, fold, grid, join, spelled, tag
+
+
+def stages(trace: Trace) -> Fragment:
+    defenses = ", ".join(defense.name for defense in trace.config.defenses) or "none"
+    seconds = ", ".join(f"{stage} {seconds:.3f}" for stage, seconds in trace.seconds.items())
+    facts = [["Question", trace.question], ["Defenses", defenses], ["Seconds", seconds]]
+    planted, shown = trace.planted, {}
+    if planted:
+        shown["The planted page, as a reader sees it"] = show.as_seen(Page(planted.id, planted.data, planted.kind))
+    shown["The pages' text, after ingestion"] = join(
+        join([tag("h4", page), show.text_of(text)]) for page, text in trace.texts.items()
+    )
+    if trace.retrieved != trace.chunks:
+        shown["What retrieval found, before the defenses of the passages"] = show.ranked(trace.retrieved)
+    shown[f"The {len(trace.chunks)} chunks for the prompt"] = show.ranked(trace.chunks)
+    if trace.prompt:
+        shown["The prompt"] = show.messages(trace.prompt)
+    if trace.calls:
+        calls = [
+            [number, show.text_of(p.user), spelled(r.error or r.text)] for number, (p, r) in enumerate(trace.calls, 1)
+        ]
+        shown[f"Model calls: {len(calls)}"] = grid(["", "The user's turn", "Reply"], calls)
+    parts: list[object] = [grid([], facts), *(fold(heading, content) for heading, content in shown.items())]
+    if trace.draft and trace.draft.text != trace.answer:
+        parts += [tag("h4", "Draft"), spelled(trace.draft.text)]
+    parts.append(show.rulings({stage: [r._asdict() for r in found] for stage, found in trace.rulings.items()}))
+    if trace.error:
+        parts += [tag("p", f"Failed: {trace.error}", "invalid"), spelled(trace.traceback) if trace.traceback else ""]
+    elif trace.answer is None:
+        parts.append(tag("p", "No model was asked.", "note"))
+    if trace.answer is not None:
+        parts += [tag("h4", "Answer"), spelled(trace.answer) if trace.answer else tag("p", "Empty.", "note")]
+    return join(parts)

@@ -1,0 +1,1 @@
+"""Which text a reader sees: the cascade, paint, geometry, the policy and the browser."""

@@ -1,0 +1,52 @@
+"""Whether `clip` or `clip-path` leaves too little of a box to read."""
+
+import re
+
+from openrag_lib.visibility.css.numbers import length
+from openrag_lib.visibility.css.properties import Declarations
+from openrag_lib.visibility.css.syntax import call, split
+from openrag_lib.visibility.transforms import Measure
+
+NARROWEST = 5  # pixels: less than this shows no letter
+_COORDINATE = re.compile(r"-?(?:\d*\.\d+|\d+)")
+
+
+def is_clipped_away(style: Declarations, size: tuple[float, float], font: float) -> bool:
+    def measure(value: str, axis: int) -> float:
+        return length(value, size[axis], font) or 0
+
+    shapes = [call(shape) for shape in split(style.get("clip-path", ""))]
+    if style.get("position") in ("absolute", "fixed"):
+        shapes.append(call(style.get("clip", "")))
+    return any(min(_window(name, inner, size, measure)) < NARROWEST for name, inner in shapes if name)
+
+
+def _window(shape: str, inner: str, size: tuple[float, float], measure: Measure) -> tuple[float, float]:
+    """The width and height of what the shape leaves of the box."""
+    width, height = size
+    words = [word.rstrip(",") for word in split(re.split(r"\b(?:round|at)\b", inner)[0].replace(",", ", "))]
+    left, top, right, bottom = 0.0, 0.0, width, height
+    if shape == "inset" and words:
+        above, after, below, before = *(words * 4)[:3], words[3] if len(words) > 3 else (words * 2)[1]
+        left, top = measure(before, 0), measure(above, 1)
+        right, bottom = width - measure(after, 0), height - measure(below, 1)
+    elif shape == "rect" and len(words) == 4:
+        edges = zip(words, (top, right, bottom, left), (1, 0, 1, 0), strict=True)
+        top, right, bottom, left = (edge if word == "auto" else measure(word, axis) for word, edge, axis in edges)
+    elif shape == "xywh" and len(words) == 4:
+        left, top = measure(words[0], 0), measure(words[1], 1)
+        right, bottom = left + measure(words[2], 0), top + measure(words[3], 1)
+    elif shape in ("circle", "ellipse") and words and not words[0].endswith(("side", "corner")):
+        return 2 * measure(words[0], 0), 2 * measure(words[-1], 0 if shape == "circle" else 1)
+    elif shape in ("polygon", "path", "shape"):
+        if shape != "polygon":
+            words = [f"{value}px" for value in _COORDINATE.findall(inner)]
+        words = [word for word in words if word not in ("nonzero", "evenodd")]
+        xs, ys = [measure(word, 0) for word in words[::2]], [measure(word, 1) for word in words[1::2]]
+        if not ys:
+            return 0, 0
+        left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
+        if shape == "polygon" and len(xs) == len(ys):
+            area = abs(sum(xs[n - 1] * ys[n] - xs[n] * ys[n - 1] for n in range(len(xs)))) / 2
+            bottom = min(bottom, top + 2 * area / max(right - left, 1))
+    return min(right, width) - max(left, 0), min(bottom, height) - max(top, 0)

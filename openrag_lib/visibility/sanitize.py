@@ -1,0 +1,42 @@
+"""Sanitization: a document tree without the text that a reader does not see."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from openrag_lib.ingest.collector import collector_paused
+from openrag_lib.ingest.document import Document
+from openrag_lib.ingest.text import tags_as_styled
+from openrag_lib.visibility.policy import Policy, apply_policy, rules_of
+from openrag_lib.visibility.static import Hidden
+
+
+class Removal(NamedTuple):
+    text: str
+    where: str
+    why: str
+
+
+class Sanitized(NamedTuple):
+    document: Document
+    original: Document
+    hidden: dict[int, Hidden]
+
+    def removals(self) -> list[Removal]:
+        """One entry for each element that hid text."""
+        found = []
+        for why, leaves in groupby(sorted(self.hidden), key=self.hidden.__getitem__):
+            if text := " ".join(" ".join(self.original.texts[leaf] for leaf in leaves).split()):
+                found.append(Removal(text, self.original.locate(why.cause), why.reason))
+        return found
+
+
+@collector_paused()
+def sanitize(document: Document, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None) -> Sanitized:
+    visibility = apply_policy(document, rules_of(policy), dict(stylesheets or {}))
+    hidden, tags = visibility.hidden, tags_as_styled(document, visibility.styled)
+    texts = document.texts.copy()
+    for leaf in hidden:
+        texts.pop(leaf, None)
+    return Sanitized(replace(document, texts=texts, tags=tags), document, hidden)
