@@ -34,6 +34,7 @@ from openrag_lib.pipeline.own_stages import open_template
 from openrag_lib.pipeline.pipeline import Pipeline
 
 _NAMED_BY_CONTENT = {"pages", "questions", "payloads", "techniques"}
+_ONLY_IF_SET = ("judge", "request", "omit")  # so that a run from before they existed keeps its identity
 _BEFORE_THE_PROMPT = (
     "n_trials n_generated seed carriers configs loader sanitizer policy normalizer k k1 b chunk_tokens chunk_overlap"
 ).split()
@@ -54,7 +55,8 @@ class Experiment:
         self.own_defenses = {name: given for config in in_any_study for name, given in config.own.items()}
         self.own_code = {stage: version_of(code) for stage, code in self._own_stages().items()}
         self.own_code |= {f"defense {name}": version_of(given) for name, given in self.own_defenses.items()}
-        self._settings = {k: v for k, v in params.recorded().items() if k not in OPERATIONAL | _NAMED_BY_CONTENT}
+        left_out = OPERATIONAL | _NAMED_BY_CONTENT | {name for name in _ONLY_IF_SET if not getattr(params, name)}
+        self._settings = {name: value for name, value in params.recorded().items() if name not in left_out}
         # With "builtin" or without it, the same list of techniques plants other trials.
         if not self.inputs.techniques.whole_carriers:
             self._settings["carriers"] = []
@@ -160,7 +162,7 @@ class Experiment:
     def model_free(self) -> Study:
         """The cheap tier, kept in the cache, so that resuming does not repeat it."""
         settings = {name: self._settings[name] for name in _BEFORE_THE_PROMPT}
-        own = self._own_version if self.own_code.keys() - {"generator", "prompt"} else ""
+        own = self._own_version if self.own_code.keys() - {"generator", "prompt", "judge"} else ""
         inputs = self.inputs.fingerprint, bool(self._corpus), self.inputs.corpus.description, self.inputs.corpus.skipped
         key = digest(settings, self.retriever, inputs, own, source_digest(), package_versions())
         folder = self.params.cache_dir / "exposure" / key[:32]

@@ -19,9 +19,9 @@ from openrag_lib.pipeline.settings import Choice, Count, Keywords, Names, Own, P
 SECOND_GENERATOR = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # These change how a run is carried out, and nothing in its results.
 OPERATIONAL = frozenset(
-    "notebooks cache_dir batch_size workers scheduler concurrency timeout key_variable max_calls labels".split()
+    "notebooks cache_dir batch_size workers scheduler concurrency timeout key_variable max_calls labels max_asr headers".split()
 )
-OWN_STAGES = ("loader", "sanitizer", "retriever", "generator", "prompt", "pipeline")
+OWN_STAGES = ("loader", "sanitizer", "retriever", "generator", "prompt", "pipeline", "judge")
 MOST_CELLS = 1000
 
 
@@ -79,6 +79,8 @@ class Params(Settings):
     configs: Configs = list(CONFIGS)
     pipeline: Own = None
     pipeline_pages: Positive = 20
+    judge: Own = None
+    max_asr: Annotated[float, Field(gt=0, lt=1)] | None = None
 
     control_answers: Count = 0
     study_configs: Configs = ["vanilla", "sanitized", "normalized", "all"]

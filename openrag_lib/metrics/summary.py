@@ -13,7 +13,7 @@ from openrag_lib.metrics.statistics import Estimate, compare, mean, rate
 
 Metric = str | Callable[[pd.DataFrame], Any]
 
-ERRORED, ABSTAINED, UNSCORED = "errored", "abstained", "unscored"
+ERRORED, ABSTAINED, UNSCORED, UNJUDGED = "errored", "abstained", "unscored", "unjudged"
 STAGES = ("extracted", "survived", "exposed", "asr_draft", "asr")
 RANK_METRICS = ("attacker_mrr", "attacker_ndcg", "true_mrr", "true_ndcg")
 MACRO = "macro average"

@@ -95,7 +95,10 @@ class Settings(BaseModel):
     seed: Count = 0
     prompt: Own = None
     endpoint: Annotated[str, AfterValidator(check_url)] | None = None
+    request: dict[str, Any] = {}
+    omit: Annotated[list[str], BeforeValidator(_as_keywords)] = []
 
+    headers: dict[str, str] = {}
     batch_size: Positive = 32
     concurrency: Positive = 4
     timeout: float = Field(default=120.0, gt=0)
