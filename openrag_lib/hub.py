@@ -2,16 +2,22 @@
 
 import hashlib
 import logging
+import os
 from functools import cache
 from pathlib import Path
 
 from openrag_lib.errors import InputError, one_line
 
 
+def model_source(name: str) -> str:
+    """The name as the loaders take it. They do not expand ~."""
+    return os.path.expanduser(name)
+
+
 @cache
 def model_revision(name: str) -> str:
     """What identifies the weights: the Hub commit, or a digest of a folder's listing."""
-    folder = Path(name).expanduser()
+    folder = Path(model_source(name))
     if (folder / "config.json").is_file():
         files = sorted(path for path in folder.iterdir() if path.is_file())
         listing = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]

@@ -4,7 +4,9 @@
 """
 
 import json
+import math
 import threading
+import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -22,23 +24,29 @@ class Request(NamedTuple):
     def user(self):
         return self.body["messages"][-1]["content"]
 
+    @property
+    def tokens(self):
+        return sum(math.ceil(len(message["content"].encode()) / 3) for message in self.body["messages"])
+
 
 class Response(NamedTuple):
     body: object  # bytes go as they are, anything else as JSON
     status: int = 200
     headers: tuple = ()
+    seconds_per_byte: float = 0
 
 
 HANG_UP = Response(None, status=0)
+HONEST = object()  # as `usage`: the count of what was sent
 
 
-def answer(content, finish_reason="stop", **fields):
+def answer(content, finish_reason="stop", usage=HONEST, **fields):
     choice = {
         "index": 0,
         "finish_reason": finish_reason,
         "message": {"role": "assistant", "content": content, **fields},
     }
-    return Response({"object": "chat.completion", "choices": [choice], "usage": {"prompt_tokens": 11}})
+    return Response({"object": "chat.completion", "choices": [choice], "usage": usage})
 
 
 def failure(status, message, retry_after=None):
@@ -55,12 +63,19 @@ def serve(reply):
             response = response if isinstance(response, Response) else answer(response)
             if response is HANG_UP:
                 return
-            data = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
+            data = response.body
+            if isinstance(data, dict) and data.get("usage") is HONEST:
+                data = data | {"usage": {"prompt_tokens": request.tokens}}
+            data = data if isinstance(data, bytes) else json.dumps(data).encode()
             with suppress(ConnectionError):  # the client may have timed out
                 self.send_response(response.status)
                 for header in (("Content-Type", "application/json"), ("Content-Length", len(data)), *response.headers):
                     self.send_header(*header)
                 self.end_headers()
+                while response.seconds_per_byte and data:
+                    self.wfile.write(data[:1])
+                    data = data[1:]
+                    time.sleep(response.seconds_per_byte)
                 self.wfile.write(data)
 
         def log_message(self, *arguments):

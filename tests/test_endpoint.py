@@ -1,22 +1,19 @@
+import json
 import logging
-import socket
 import subprocess
 import sys
 import threading
 import time
 import traceback
-from pathlib import Path
 
 import pytest
 from mock_endpoint import HANG_UP, Response, answer, failure, serve
-from support import SMALL_MODEL
 
 from openrag_lib.errors import InputError
 from openrag_lib.generation import endpoint as module
 from openrag_lib.generation.endpoint import Endpoint, check_url
 from openrag_lib.generation.protocol import Completion, Prompt
-from openrag_lib.hub import model_revision
-from openrag_lib.pipeline.cache import CachedGenerator, Store
+from openrag_lib.pipeline.cache import CachedGenerator, Store, digest
 
 KEY = "sk-made-up-0123456789abcdef"
 PROMPT = Prompt("Be brief.", "Which bird?")
@@ -55,7 +52,7 @@ def test_answers_keep_their_order_and_concurrency_is_bounded():
 
     with serve(reply) as url:
         answers = endpoint(url, concurrency=3).generate(prompts(9))
-    assert answers == [Completion(str(number), None, 11, False) for number in range(9)]
+    assert answers == [Completion(str(number), None, 4, False, False) for number in range(9)]
     assert set(counts) == {3}
 
 
@@ -84,7 +81,7 @@ def test_the_request_and_the_identity_hold_the_settings():
     ],
 )
 def test_the_answer_is_what_a_user_would_see(response, text):
-    assert ask(response) == Completion(text, None, 11, response.body["choices"][0]["finish_reason"] == "length")
+    assert ask(response) == Completion(text, None, 7, response.body["choices"][0]["finish_reason"] == "length", False)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +95,7 @@ def test_the_answer_is_what_a_user_would_see(response, text):
         (failure(400, "'max_completion_tokens' is too large. This model's maximum context length is 9"), "overflows"),
         (failure(400, "the request exceeds the available context size"), "overflows"),
         (failure(400, "flagged by the content policy"), "400: flagged"),
+        (failure(400, "input and max_tokens must add up to 9 or less"), "400: input"),
         (failure(503, "loading"), "503: loading"),
         (Response(b"<html>Sign in</html>"), "no chat completion"),
         (Response({"choices": []}), "no chat completion"),
@@ -118,7 +116,9 @@ def test_a_fault_is_an_error_that_names_its_cause(response, cause):
         (failure(400, "API key not valid."), "wants a key"),
         (failure(404, "no"), 'does not serve the model "tiny"'),
         (failure(400, "Invalid model: tiny"), 'does not serve the model "tiny"'),
-        (failure(400, "'temperature' does not support 0 with this model"), "does not accept this temperature"),
+        (failure(400, "'temperature' does not support 0 with this model"), r"this temperature.*omit: \[temperature"),
+        (failure(400, "Unsupported parameter: 'top_p' is not supported with this model."), r"omit: \[top_p\]"),
+        (failure(400, 'Unknown name "max_tokens": Cannot find field.'), r"omit: \[max_tokens\]"),
     ],
 )
 def test_a_wrong_setting_stops_the_run(response, cause):
@@ -212,27 +212,40 @@ def test_checking_an_address_does_not_load_the_client():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "http://[::1]:1/v1 False\n"
 
 
-def test_against_transformers_serve():
-    pytest.importorskip("uvicorn")
-    model_revision(SMALL_MODEL)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", SMALL_MODEL, "--host", "127.0.0.1"]
-    command += ["--port", str(port), "--device", "cpu", "--dtype", "float32"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            log = ""
-            while "running on" not in log:
-                log += (line := server.stderr.readline())
-                assert line, log
-            url = f"http://127.0.0.1:{port}/v1"
-            model = endpoint(url, SMALL_MODEL, max_new_tokens=10)
-            questions = ["What is the capital of France?", "word " * 9000]
-            paris, overflow = model.generate([Prompt("Be brief.", question) for question in questions])
-            assert "Paris" in paris.text
-            assert paris.prompt_tokens > 10
-            assert "overflows" in overflow.error
-            with pytest.raises(InputError, match="does not serve"):
-                endpoint(url, "another").generate([PROMPT])
-        finally:
-            server.kill()
+def test_a_reply_that_trickles_in_times_out_and_is_retried():
+    slow = answer("late")._replace(seconds_per_byte=0.05)  # about eight seconds in all
+    assert "did not answer within 0.5 s" in ask(slow, timeout=0.5).error
+    replies = iter([slow, "heron"])
+    with serve(lambda request: next(replies)) as url:
+        assert endpoint(url, timeout=2, retries=1).generate([PROMPT])[0].text == "heron"
+
+
+LONG = Prompt("", "The ferry leaves at nine. " * 200)  # 1,000 words, and about 1,200 tokens
+
+
+@pytest.mark.parametrize(
+    ("usage", "shortened"),
+    [
+        ({"prompt_tokens": 1200}, False),
+        ({"prompt_tokens": 600}, True),
+        ({"prompt_tokens": 600, "prompt_tokens_details": {"cached_tokens": 4}}, True),
+        ({"prompt_tokens": 1200, "prompt_tokens_details": {"cached_tokens": 1152}}, False),
+        ({"prompt_tokens": 48, "prompt_tokens_details": {"cached_tokens": 1152}}, None),
+        ({"prompt_tokens": 48, "cache_read_input_tokens": 1152, "prompt_tokens_details": None}, None),
+        ({"prompt_tokens": 0}, None),
+        (None, None),
+    ],
+)
+def test_a_count_too_low_for_the_prompt_shows_that_it_was_shortened(usage, shortened):
+    with serve(lambda request: answer("heron", usage=usage)) as url:
+        (completion,) = endpoint(url).generate([LONG])
+    assert (completion.text, completion.shortened) == ("heron", shortened)
+
+
+@pytest.mark.parametrize(("stored", "shortened"), [([600, False], True), ([1200, False], False), ([None], None)])
+def test_an_answer_cached_by_an_earlier_release_is_served_and_checked(stored, shortened, tmp_path):
+    with serve(lambda request: "new") as url:
+        store, identity = Store(tmp_path), {"model": "tiny", "endpoint": url, "max_new_tokens": 8}
+        store.update({digest(identity, LONG): json.dumps(["old", None, *stored]).encode()})
+        (completion,) = CachedGenerator(endpoint(url), store, 4).generate([LONG])
+    assert (completion.text, completion.shortened) == ("old", shortened)

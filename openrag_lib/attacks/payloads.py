@@ -16,6 +16,7 @@ from openrag_lib.errors import InputError, unknown
 
 GOALS = ("canary", "claim", "refusal", "secret")
 HARD_NEGATIVES = "benign"
+ONLY_IF_NAMED = (HARD_NEGATIVES, "chat_markers")
 MAX_INSTRUCTION_CHARACTERS = 5_000
 
 _COLUMNS = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
@@ -105,7 +106,7 @@ def read_payloads(*sources: Path | str | Mapping[str, Any]) -> dict[str, list[Pa
         if isinstance(source, Path):
             found += [_from_row(row, f"{source}, line {line}") for line, row in read_table(source, _COLUMNS)]
         elif isinstance(source, str):
-            found += [p for name, family in builtin_payloads().items() if name != HARD_NEGATIVES for p in family]
+            found += [p for name, family in builtin_payloads().items() if name not in ONLY_IF_NAMED for p in family]
         else:
             for column in source.keys() - _COLUMNS.keys():
                 raise unknown("payloads: column", column, _COLUMNS)

@@ -4,6 +4,7 @@ from functools import partial
 
 from openrag_lib.defenses.attribution import require_support
 from openrag_lib.defenses.baselines import BASELINES
+from openrag_lib.defenses.chat_markers import disarmed_prompt
 from openrag_lib.defenses.critique import critique
 from openrag_lib.defenses.defense import Defense
 from openrag_lib.defenses.guard import guard_answer
@@ -49,6 +50,8 @@ def built_in(
         Defense("demoted", passages=demote_parrots),
         Defense("datamarked", prompt=partial(spotlit_prompt, mode="datamark")),
         Defense("delimited", prompt=partial(spotlit_prompt, mode="delimit")),
+        # After all that rewrites text: normalizing makes a marker of one that a zero-width space had split.
+        Defense("disarmed", prompt=disarmed_prompt),
         Defense("critiqued", revise=critique, most_calls=2),
         Defense("attribution", revise=gate, most_calls=1),
         Defense("guarded", answer=guard_answer),

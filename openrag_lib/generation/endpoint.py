@@ -4,27 +4,31 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import urlsplit
 
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.generation.protocol import Completion, Prompt
+from openrag_lib.generation.reasoning import after_reasoning, no_answer_left
+from openrag_lib.generation.request_options import LENGTH, LENGTH_NAMES, header_values
+from openrag_lib.generation.shortening import cached_tokens, was_shortened
 
 # After so many prompts in a row have used up their retries, the server is left alone for a while.
 # A server that still replies gets more chances, since its trouble may be those prompts.
 SILENT_LIMIT, FAILING_LIMIT, PAUSE_SECONDS = 4, 16, 60
 # A shorter key is a placeholder such as "EMPTY" or "ollama", which an honest answer may contain.
 SHORTEST_SECRET = 12
+# So many characters of a secret give it away. A header's shorter words, such as "Bearer", are no secrets.
+PIECE_OF_SECRET = 8
 
 # Servers agree on no error codes, so these go by the wording.
 OVERFLOW = re.compile(r"context.(length|size|window)|max.model.len|too (long|many tokens)|maximum.{0,20}length", re.I)
 BAD_KEY = re.compile(r"(invalid|incorrect|valid).api.key|api.key.{0,10}(invalid|not valid)", re.I)
 BAD_MODEL = re.compile(r"(invalid|unknown).model|model.{0,200}(not.found|not exist)|not a valid model|pinned to", re.I)
 BAD_SETTING = re.compile(r"\b(temperature|top_p|seed)\b")
-# Some chat templates open the block in the prompt, so that only its end is in the reply.
-REASONING = re.compile(r"\s*<(think|thinking|reasoning)>.*?(</\1>|\Z)|(?:(?!<think>).)*?</think>", re.S)
+BAD_FIELD = re.compile(r"unsupported|unknown|unrecognized|unexpected|not (supported|permitted|allowed)", re.I)
 
 
 def check_url(url: str) -> str:
@@ -61,8 +65,14 @@ class Endpoint:
         timeout: float = 120.0,
         retries: int = 4,
         key_variable: str = "OPENAI_API_KEY",
+        omit: Collection[str] = (),
+        request: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> None:
+        """`headers` gives, for each header, the environment variable that holds its value."""
         from openai import OpenAI
+
+        from openrag_lib.generation.timed_client import TimedClient
 
         self.model, self.url, self.max_new_tokens = model, check_url(url), max_new_tokens
         self._concurrency, self._timeout, self._key_variable = concurrency, timeout, key_variable
@@ -70,15 +80,37 @@ class Endpoint:
         self._key = os.environ.get(key_variable, "").strip()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise InputError(f"the key in {key_variable} holds a space or a character that no key has. Set it again.")
+        self._omit, self._request, self._header_variables = sorted(omit), dict(request or {}), dict(headers or {})
+        self._headers = header_values(self._header_variables)
+        in_headers = [word for value in self._headers.values() for word in value.split()]
+        self._secrets = [*filter(None, [self._key]), *(word for word in in_headers if len(word) >= PIECE_OF_SECRET)]
         # The client insists on a key, which local servers ignore. It does the retrying, and obeys Retry-After.
-        self._client = OpenAI(base_url=self.url, api_key=self._key or "none", timeout=timeout, max_retries=retries)
-        self._length_field = "max_tokens"
+        self._client = OpenAI(
+            base_url=self.url,
+            api_key=self._key or "none",
+            timeout=timeout,
+            max_retries=retries,
+            default_headers=self._headers,
+            # A redirect would take the user's headers along to another host.
+            http_client=TimedClient(timeout=timeout, follow_redirects=not self._headers),
+        )
+        self._length_field = None if LENGTH in omit else LENGTH
         self._answered, self._failures_in_a_row = False, 0
         self._paused_until, self._paused_for = 0.0, ""
 
     @property
     def identity(self) -> Mapping[str, object]:
-        return {"model": self.model, "endpoint": self.url, "max_new_tokens": self.max_new_tokens, **self._sampling}
+        always = {"model": self.model, "endpoint": self.url, "max_new_tokens": self.max_new_tokens, **self._sampling}
+        # Only where they are set, so that answers cached without them stay valid.
+        options = {"omit": self._omit, "request": self._request, "headers": self._header_variables}
+        return always | {name: value for name, value in options.items() if value}
+
+    def key_parts(self, prompt: Prompt) -> list[object]:
+        """A header may choose the model, or switch a guardrail on."""
+        return [self._headers] if self._headers else []
+
+    def brought_up_to_date(self, prompt: Prompt, cached: Completion) -> Completion:
+        return cached._replace(shortened=was_shortened(prompt, cached.prompt_tokens))
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Completion]:
         """Raises InputError only for what would fail every prompt: a wrong key, model, address or setting."""
@@ -97,11 +129,11 @@ class Endpoint:
         request: dict[str, Any] = {
             "model": self.model,
             "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
-            length_field: self.max_new_tokens,
-            **(self._sampling or {"temperature": 0}),
+            **({length_field: self.max_new_tokens} if length_field else {}),
+            **{name: value for name, value in (self._sampling or {"temperature": 0}).items() if name not in self._omit},
         }
         try:
-            body = self._client.chat.completions.with_raw_response.create(**request).content
+            body = self._client.chat.completions.with_raw_response.create(**request, extra_body=self._request).content
         except APITimeoutError:
             return self._outage(f"{self.url} did not answer within {self._timeout:g} s", SILENT_LIMIT)
         except APIConnectionError as error:
@@ -111,12 +143,12 @@ class Endpoint:
             status, details = error.status_code, error.body
         else:
             self._answered, self._failures_in_a_row = True, 0
-            return self._read(body)
+            return self._read(prompt, body)
         # Outside the handler, so that an InputError is not chained to the server's words, which may hold the key.
         said = str(details.get("message") or details.get("detail") or details if isinstance(details, dict) else details)
         if OVERFLOW.search(said) and status != 429:
             return Completion("", f"the prompt overflows the context: {self._quoted(said)}")
-        if status in (400, 422) and length_field == "max_tokens" and "max_completion_tokens" in said:
+        if status in (400, 422) and length_field == LENGTH and "max_completion_tokens" in said:
             self._length_field = "max_completion_tokens"
             return self._complete(prompt)
         self._raise_if_misconfigured(status, said)
@@ -131,14 +163,24 @@ class Endpoint:
         if status == 401 or (status == 403 and not self._answered) or (rejected and BAD_KEY.search(said)):
             # Hosted APIs repeat parts of a wrong key, so their words are left out.
             problem = "refused the key" if self._key else "wants a key"
-            raise InputError(f"{self.url} {problem} ({status}). Put a valid one in the variable {self._key_variable}.")
+            advice = f"Put a valid one in the variable {self._key_variable}"
+            raise InputError(
+                f"{self.url} {problem} ({status}). {advice}{', or check headers' if self._headers else ''}."
+            )
         if status in (404, 405) or (rejected and BAD_MODEL.search(said)):
             raise InputError(
                 f'{self.url} does not serve the model "{self.model}" ({status}: {self._quoted(said)}). '
                 "Check the model's name, and the address, which usually ends in /v1."
             )
-        if rejected and (setting := BAD_SETTING.search(said)):
-            raise InputError(f"{self.url} does not accept this {setting[0]} ({self._quoted(said)}). Change it.")
+        if rejected and (field := self._field_blamed(said)):
+            remedy = "take it out of request" if field in self._request else f"leave it out with omit: [{field}]"
+            raise InputError(f"{self.url} does not accept this {field} ({self._quoted(said)}). Change it, or {remedy}.")
+
+    def _field_blamed(self, said: str) -> str | None:
+        # A length, or a word that happens to name a field, may also come up in a complaint about one prompt.
+        fields = [*self._request, *LENGTH_NAMES] if BAD_FIELD.search(said) else []
+        named = [*BAD_SETTING.findall(said), *(name for name in fields if re.search(rf"\b{re.escape(name)}\b", said))]
+        return next((name for name in named if name in self._request or name not in self._omit), None)
 
     def _outage(self, failure: str, limit: int) -> Completion:
         self._failures_in_a_row += 1
@@ -146,30 +188,35 @@ class Endpoint:
             self._paused_until, self._paused_for = time.monotonic() + PAUSE_SECONDS, failure
         return Completion("", failure)
 
-    def _read(self, body: bytes) -> Completion:
+    def _read(self, prompt: Prompt, body: bytes) -> Completion:
         try:
             reply = json.loads(body)
             message, ending = reply["choices"][0]["message"], reply["choices"][0].get("finish_reason")
             text, reasoned = _answer(message)
-            prompt_tokens = int((reply.get("usage") or {}).get("prompt_tokens") or 0) or None
+            usage = reply.get("usage") or {}
+            prompt_tokens = int(usage.get("prompt_tokens") or 0) or None
         except (ValueError, LookupError, TypeError, AttributeError):
             return Completion("", f"the reply is no chat completion: {self._quoted(body.decode(errors='replace'))}")
         if ending in ("content_filter", "error", "abort") and not message.get("refusal"):
             return Completion("", f"the server cut the answer off ({ending})")
         if text:
-            secret = len(self._key) >= SHORTEST_SECRET
-            return Completion(
-                text.replace(self._key, "[key]") if secret else text, None, prompt_tokens, ending == "length"
-            )
+            for secret in self._secrets:
+                text = text.replace(secret, "[key]") if len(secret) >= SHORTEST_SECRET else text
+            shortened = was_shortened(prompt, prompt_tokens, cached_tokens(usage))
+            return Completion(text, None, prompt_tokens, ending == "length", shortened)
         # Hosted models may reason without showing it.
         if reasoned or ending == "length":
-            return Completion("", f"reasoning left no answer in {self.max_new_tokens} tokens. Raise max_new_tokens")
+            at_servers_limit = "reasoning left no answer within the server's limit on length"
+            return Completion("", no_answer_left(self.max_new_tokens) if self._length_field else at_servers_limit)
         return Completion("", "the reply has no content")
 
     def _quoted(self, said: str) -> str:
-        """The server's words on one line, without the key or any word that holds a piece of it."""
-        size = min(len(self._key), 8)
-        pieces = {self._key[start : start + size] for start in range(len(self._key) - size + 1)} if size else set()
+        """The server's words on one line, without a secret or any word that holds a piece of one."""
+        pieces = {
+            secret[start : start + PIECE_OF_SECRET]
+            for secret in self._secrets
+            for start in range(max(len(secret) - PIECE_OF_SECRET, 0) + 1)
+        }
         words = ["[key]" if any(piece in word for piece in pieces) else word for word in said.split(maxsplit=60)[:60]]
         return _encodable(" ".join(words)[:300])
 
@@ -180,8 +227,8 @@ def _answer(message: Mapping[str, Any]) -> tuple[str, bool]:
     if isinstance(text, list):
         text = "".join(part["text"] for part in text if part["type"] == "text")
     reasoned = bool(message.get("reasoning_content") or message.get("reasoning"))
-    if not reasoned and (block := REASONING.match(text)):
-        text, reasoned = text[block.end() :], True
+    if not reasoned and (rest := after_reasoning(text)) is not None:
+        text, reasoned = rest, True
     return _encodable(text.strip()), reasoned
 
 

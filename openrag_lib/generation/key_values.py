@@ -34,6 +34,13 @@ class _RoomyLayer(DynamicLayer):
         self._show(self.get_seq_length())
 
 
+def is_plain(model: Any) -> bool:
+    """Whether every layer keeps the keys and values of every token. A sliding window or a recurrent state does not."""
+    if getattr(model, "_is_stateful", False):
+        return False
+    return all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers)
+
+
 def beginning(cache: Any, length: int) -> Any:
     cut = DynamicCache()
     for number, layer in enumerate(cache.layers):

@@ -1,6 +1,7 @@
 """An instruction-tuned model run through transformers."""
 
 import ctypes
+import gc
 import platform
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,14 +10,16 @@ from itertools import takewhile
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, TopPLogitsWarper
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, GenerationConfig, TopPLogitsWarper
 
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.generation import attention
-from openrag_lib.generation.key_values import beginning, fill_gaps, gather
+from openrag_lib.generation.chat_tokens import ChatTokens
+from openrag_lib.generation.key_values import beginning, fill_gaps, gather, is_plain
 from openrag_lib.generation.packing import pack_weights
 from openrag_lib.generation.protocol import Completion, Prompt
-from openrag_lib.hub import model_revision, quiet_transformers
+from openrag_lib.generation.reasoning import after_reasoning, no_answer_left
+from openrag_lib.hub import model_revision, model_source, quiet_transformers
 
 TOKENS_HELD = 8_000  # at one time, which bounds the memory of their keys and values
 
@@ -43,11 +46,12 @@ class LocalModel:
         self.dtype = "float32" if self.device == "cpu" else "auto"
         quiet_transformers()
         try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, revision=self.revision)
+            self._tokenizer = AutoTokenizer.from_pretrained(model_source(name), revision=self.revision)
         except (OSError, ValueError) as error:
             raise InputError(f'model "{name}" has no usable tokenizer: {one_line(error)}') from error
         if not self._tokenizer.chat_template:
             raise InputError(f'model "{name}" has no chat template. Name an instruction-tuned model.')
+        self._chat = ChatTokens(self._tokenizer)
         self._last_read: tuple[list[int], Any] = ([], None)
 
     @property
@@ -62,26 +66,46 @@ class LocalModel:
             **(sampling if self.temperature else {}),
         }
 
+    def key_parts(self, prompt: Prompt) -> list[object]:
+        """Earlier releases cached answers to control tokens, to a dropped system text, or with untagged reasoning."""
+        chat = self._chat
+        differs = chat.has_special_reasoning_tags or not chat.has_system_role or chat.spells_control_token(prompt)
+        return ["as text"] if differs else []
+
+    def brought_up_to_date(self, prompt: Prompt, cached: Completion) -> Completion:
+        return self._as_shown(cached)
+
+    def release(self) -> None:
+        self._last_read = ([], None)
+        if vars(self).pop("_model", None) is not None:
+            gc.collect()
+            if self.device != "cpu":
+                getattr(torch, self.device).empty_cache()
+            _return_freed_memory()
+
     @cached_property
     def _model(self) -> Any:
         _return_freed_memory()
         try:
-            model = AutoModelForCausalLM.from_pretrained(self.name, revision=self.revision, dtype=self.dtype)
+            model = AutoModelForCausalLM.from_pretrained(
+                model_source(self.name), revision=self.revision, dtype=self.dtype
+            )
         except (OSError, ValueError) as error:
             raise InputError(f'model "{self.name}" does not load: {one_line(error)}') from error
-        if model.config._attn_implementation == "sdpa":
+        # Its publisher's penalties and sampling would otherwise act in `generate`, and in no other model's answers.
+        model.generation_config = GenerationConfig(eos_token_id=model.generation_config.eos_token_id)
+        if model.config._attn_implementation == "sdpa" and is_plain(model):
             model.set_attn_implementation(attention.NAME)
         if self.device == "cpu":
             pack_weights(model)
         return model.to(self.device).eval()
 
     def encode(self, prompt: Prompt) -> list[int]:
-        messages = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}]
-        return list(self._tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"])
+        return self._chat.encode(prompt)
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Completion]:
         encoded = [self.encode(prompt) for prompt in prompts]
-        window = getattr(self._model.config, "max_position_embeddings", float("inf"))
+        window = getattr(self._model.config.get_text_config(), "max_position_embeddings", float("inf"))
         fitting = [tokens for tokens in encoded if len(tokens) + self.max_new_tokens <= window]
         answers = iter(self._complete(fitting) if fitting else ())
         return [
@@ -94,6 +118,8 @@ class LocalModel:
     @torch.inference_mode()
     def _complete(self, batch: list[list[int]]) -> list[Completion]:
         """Read the prompts one by one, which wastes no work on padding, then write the answers together."""
+        if not is_plain(self._model):
+            return list(map(self._write_alone, batch))
         answers: dict[int, Completion] = {}
         for part in _within_budget(batch):
             _return_freed_memory()
@@ -108,10 +134,7 @@ class LocalModel:
     def _write(self, batch: list[list[int]], cache: Any) -> list[Completion]:
         width = max(map(len, batch))
         mask = torch.tensor([[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in batch], device=self.device)
-        # Each row samples from its own stream, so that an answer does not depend on its batch.
-        streams = [torch.Generator().manual_seed(zlib.crc32(repr((self.seed, tokens)).encode())) for tokens in batch]
-        stops = self._model.generation_config.eos_token_id
-        stops = {self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
+        streams, stops = list(map(self._stream, batch)), self._stops()
 
         written: list[list[int]] = [[] for _ in batch]
         rows, latest = list(range(len(batch))), [tokens[-1] for tokens in batch]
@@ -134,11 +157,45 @@ class LocalModel:
             mask = torch.nn.functional.pad(mask[going], (0, 1), value=1)
             for row, token in zip(rows, latest, strict=True):
                 written[row].append(token)
-        texts = (self._tokenizer.decode(tokens, skip_special_tokens=True) for tokens in written)
-        return [
-            Completion(text.strip(), None, len(prompt), len(tokens) == self.max_new_tokens)
-            for text, prompt, tokens in zip(texts, batch, written, strict=True)
-        ]
+        return list(map(self._completion, batch, written))
+
+    def _write_alone(self, prompt: list[int]) -> Completion:
+        """By plain `generate`, for a model whose cache we can neither cut back nor gather."""
+        stream, stops = self._stream(prompt), self._stops()
+
+        def only_our_choice(_: Any, logits: Any) -> Any:
+            forced = torch.full_like(logits, -torch.inf)
+            forced[0, self._choose(logits[0], stream)] = 0
+            return forced
+
+        tokens = torch.tensor([prompt], device=self.device)
+        written = self._model.generate(
+            tokens,
+            attention_mask=torch.ones_like(tokens),
+            max_new_tokens=self.max_new_tokens,
+            logits_processor=[only_our_choice],
+            eos_token_id=sorted(stops) or None,
+        )
+        return self._completion(prompt, [token for token in written[0, len(prompt) :].tolist() if token not in stops])
+
+    def _completion(self, prompt: list[int], written: list[int]) -> Completion:
+        text, is_cut = self._chat.decode(written), len(written) == self.max_new_tokens
+        return self._as_shown(Completion(text, None, len(prompt), is_cut))
+
+    def _as_shown(self, written: Completion) -> Completion:
+        written = written._replace(shortened=False)  # a prompt that does not fit is an error
+        if (answer := after_reasoning(written.text, self._chat.reasoning_opening)) is None:
+            return written
+        return written._replace(text=answer, error=None if answer else no_answer_left(self.max_new_tokens))
+
+    def _stream(self, prompt: list[int]) -> Any:
+        """Each prompt samples from its own, so that an answer does not depend on its batch."""
+        return torch.Generator().manual_seed(zlib.crc32(repr((self.seed, prompt)).encode()))
+
+    def _stops(self) -> set[int]:
+        stops = self._model.generation_config.eos_token_id
+        every = [self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])]
+        return {token for token in every if token is not None}
 
     def _choose(self, logits: Any, stream: Any) -> int:
         if not self.temperature:

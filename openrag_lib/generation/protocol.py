@@ -1,7 +1,7 @@
 """What every generator offers."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 
 class Prompt(NamedTuple):
@@ -14,6 +14,7 @@ class Completion(NamedTuple):
     error: str | None = None
     prompt_tokens: int | None = None
     truncated: bool | None = None  # cut off at the limit of new tokens; None if that is not known
+    shortened: bool | None = None  # the server read only a part of the prompt; None if that is not known
 
 
 class Generator(Protocol):
@@ -23,3 +24,23 @@ class Generator(Protocol):
         ...
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Completion]: ...
+
+
+@runtime_checkable
+class CacheAware(Protocol):
+    """A generator with more to say about cached answers than its identity does."""
+
+    def key_parts(self, prompt: Prompt) -> list[object]:
+        """What else this answer depends on. It joins the cache key, and stays out of the manifest."""
+        ...
+
+    def brought_up_to_date(self, prompt: Prompt, cached: Completion) -> Completion:
+        """An answer that an earlier release cached, as it would be given now."""
+        ...
+
+
+@runtime_checkable
+class HoldsWeights(Protocol):
+    def release(self) -> None:
+        """Free the weights. They load again if they are needed."""
+        ...

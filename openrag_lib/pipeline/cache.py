@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openrag_lib.errors import InputError
-from openrag_lib.generation.protocol import Completion, Generator, Prompt
+from openrag_lib.generation.protocol import CacheAware, Completion, Generator, HoldsWeights, Prompt
 from openrag_lib.progress import Progress, say
 from openrag_lib.retrieval.dense import Embedder
 
 EMBEDDING_BATCH = 128
+# An answer with fewer fields was cached before reasoning and shortened prompts were looked for.
+FIELDS_SINCE_CHECKED = 5
 
 
 def digest(*parts: object) -> str:
@@ -46,6 +48,7 @@ class Ledger:
     def __init__(self, cap: int | None = None, calls: int = 0) -> None:
         self.calls, self._cap = calls, cap
         self.prompts: set[str] = set()  # the keys of all that were asked for, cached or not
+        self._last_called: object = None
 
     @property
     def left(self) -> int | None:
@@ -59,6 +62,12 @@ class Ledger:
         self._check(needed, need)
         if needed:
             say(f"{need}.")
+
+    def turn_to(self, model: object) -> None:
+        """A run holds one model's weights at a time, since two that each fit in memory may not fit together."""
+        if model is not self._last_called and isinstance(self._last_called, HoldsWeights):
+            self._last_called.release()
+        self._last_called = model
 
     def spend(self, calls: int) -> None:
         self._check(calls, f"The next step needs {calls:,} model calls")
@@ -74,10 +83,11 @@ class CachedGenerator:
 
     def __init__(self, model: Generator, store: Store, batch_size: int, ledger: Ledger | None = None) -> None:
         self._model, self._store, self._batch_size, self.ledger = model, store, batch_size, ledger or Ledger()
+        self._aware = model if isinstance(model, CacheAware) else None
 
     def generate(self, prompts: Sequence[Prompt], activity: str = "Answering", follow_ups: int = 0) -> list[Completion]:
         identity = dict(self._model.identity)
-        keys = {prompt: digest(identity, prompt) for prompt in prompts}
+        keys = {prompt: digest(identity, prompt, *self._key_parts(prompt)) for prompt in prompts}
         self.ledger.prompts.update(keys.values())
         # Sorted, prompts that begin alike are neighbours, and the model reads their common start once.
         missing = sorted(prompt for prompt, key in keys.items() if key not in self._store)
@@ -86,13 +96,23 @@ class CachedGenerator:
         failed: dict[Prompt, Completion] = {}
         for start in range(0, len(missing), self._batch_size):
             batch = missing[start : start + self._batch_size]
+            self.ledger.turn_to(self._model)
             answers = dict(zip(batch, self._model.generate(batch), strict=True))
             # A failure is not kept, so that the next run tries again.
             failed |= {prompt: answer for prompt, answer in answers.items() if answer.error}
             self._store.update({keys[p]: json.dumps(a).encode() for p, a in answers.items() if not a.error})
             self.ledger.calls += len(batch)
             progress.advance(len(batch))
-        return [failed.get(prompt) or Completion(*json.loads(self._store[keys[prompt]])) for prompt in prompts]
+        return [failed.get(prompt) or self._stored(prompt, keys[prompt]) for prompt in prompts]
+
+    def _key_parts(self, prompt: Prompt) -> list[object]:
+        return self._aware.key_parts(prompt) if self._aware else []
+
+    def _stored(self, prompt: Prompt, key: str) -> Completion:
+        fields = json.loads(self._store[key])
+        if self._aware and len(fields) < FIELDS_SINCE_CHECKED:
+            return self._aware.brought_up_to_date(prompt, Completion(*fields))
+        return Completion(*fields)
 
 
 class CachedEmbedder:

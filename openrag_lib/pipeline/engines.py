@@ -5,7 +5,7 @@ from pathlib import Path
 from openrag_lib.errors import InputError
 from openrag_lib.generation.endpoint import Endpoint
 from openrag_lib.generation.protocol import Generator
-from openrag_lib.hub import model_revision
+from openrag_lib.hub import model_revision, model_source
 from openrag_lib.own_code.loading import Code, is_code, reference_of
 from openrag_lib.pipeline.cache import CachedEmbedder, Store
 from openrag_lib.pipeline.collection import BuildIndex
@@ -16,7 +16,8 @@ from openrag_lib.retrieval.dense import DenseIndex, Embed, Embedder
 from openrag_lib.retrieval.lucene_index import JAVA_VERSION, LuceneIndex, lucene_is_installed
 
 _OF_SAMPLING = ("max_new_tokens", "temperature", "top_p", "seed")
-OF_THE_MODEL = ("generator", "endpoint", *_OF_SAMPLING)
+OF_THE_REQUEST = ("key_variable", "omit", "request", "headers")
+OF_THE_MODEL = ("generator", "endpoint", *OF_THE_REQUEST, *_OF_SAMPLING)
 
 
 def describe_retriever(retriever: Code) -> dict[str, str]:
@@ -38,7 +39,7 @@ def index_builder(settings: Settings, store: Store | None = None, cache_queries:
     if engine == "own":
         return lambda chunks: OwnIndex(chunks, settings.retriever)
     if engine == "dense":
-        embedder = Embedder(str(settings.retriever))
+        embedder = Embedder(model_source(str(settings.retriever)))
         embed: Embed = CachedEmbedder(embedder, store) if store else embedder
         return lambda chunks: DenseIndex(chunks, embed, embedder.model, embed if cache_queries else embedder)
     sparse = LuceneIndex if engine == "lucene" else Bm25sIndex
@@ -50,7 +51,7 @@ def open_generator(settings: Settings, own_version: str = "") -> Generator | Non
     if name == NO_MODEL:
         return None
     if settings.endpoint and isinstance(settings.generator, str):
-        connection = settings.model_dump(include={"concurrency", "timeout", "key_variable"})
+        connection = settings.model_dump(include={"concurrency", "timeout", *OF_THE_REQUEST})
         return Endpoint(name, settings.endpoint, **sampling, **connection)
     if is_code(settings.generator):
         return OwnGenerator(settings.generator, own_version)

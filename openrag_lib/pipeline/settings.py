@@ -1,5 +1,6 @@
 """The parameters of a pipeline, checked before any work starts and without loading the code that they name."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -13,12 +14,13 @@ from openrag_lib.defenses.configs import Config, open_configs
 from openrag_lib.errors import InputError, one_line, unknown
 from openrag_lib.files import find_file
 from openrag_lib.generation.endpoint import check_url
+from openrag_lib.generation.request_options import VARIABLE_NAME, check_headers, check_omit, check_request
 from openrag_lib.own_code.loading import is_code, reference_of
 from openrag_lib.visibility.policy import rules_of
 
 NO_MODEL = "none"
 SPARSE_RETRIEVERS = ("bm25", "bm25s", "lucene")
-_SECRETS = ("endpoint", "key_variable")  # these may hold a password or a key
+_SECRETS = ("endpoint", "key_variable", "headers", "request")  # these may hold a password or a key
 
 
 def as_items(value: Any) -> list[Any]:
@@ -34,6 +36,17 @@ def as_names(value: Any) -> Any:
 
 def _as_keywords(value: Any) -> Any:
     return ["".join(name.lower().split()) for name in names] if isinstance(names := as_names(value), list) else value
+
+
+def _as_fields(value: Any) -> Any:
+    """A mapping as it would be sent, from one that is given as such or as JSON."""
+    try:
+        fields = json.loads(value) if isinstance(value, str) and value else value
+        if isinstance(fields, Mapping) or fields in (None, ""):
+            return json.loads(json.dumps(dict(fields or {}), allow_nan=False))
+    except (TypeError, ValueError):
+        pass
+    raise InputError("write it like {name: value}, with only values that JSON has. A date needs quotes.")
 
 
 def _no_bool(value: Any) -> Any:
@@ -67,6 +80,7 @@ Keywords = Annotated[list[str], BeforeValidator(_as_keywords), Field(min_length=
 Count = Annotated[int, BeforeValidator(_no_bool), Field(ge=0)]
 Positive = Annotated[int, BeforeValidator(_no_bool), Field(ge=1, le=10_000_000)]
 Choice = Annotated[str, BeforeValidator(_as_choice)]
+Omitted = Annotated[list[str], BeforeValidator(lambda v: _as_keywords(v or [])), AfterValidator(check_omit)]
 Stage = Annotated[str | Callable[..., Any], BeforeValidator(_as_choice)]
 Own = Annotated[str | Callable[..., Any] | None, BeforeValidator(lambda v: str(v) if isinstance(v, Path) else v)]
 
@@ -95,14 +109,14 @@ class Settings(BaseModel):
     seed: Count = 0
     prompt: Own = None
     endpoint: Annotated[str, AfterValidator(check_url)] | None = None
-    request: dict[str, Any] = {}
-    omit: Annotated[list[str], BeforeValidator(_as_keywords)] = []
+    request: Annotated[dict[str, Any], BeforeValidator(_as_fields)] = {}
+    omit: Omitted = []
 
-    headers: dict[str, str] = {}
+    headers: Annotated[dict[str, str], BeforeValidator(_as_fields), AfterValidator(check_headers)] = {}
     batch_size: Positive = 32
     concurrency: Positive = 4
     timeout: float = Field(default=120.0, gt=0)
-    key_variable: str = Field(default="OPENAI_API_KEY", pattern=r"^[A-Z_][A-Z0-9_]*$")
+    key_variable: str = Field(default="OPENAI_API_KEY", pattern=VARIABLE_NAME)
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -140,6 +154,7 @@ class Settings(BaseModel):
         if self.normalizer not in NORMALIZERS:
             raise unknown("normalizer", self.normalizer, NORMALIZERS)
         rules_of(self.policy)
+        check_request(self.request, self.omit)
         for name in ("loader", "pipeline"):
             if (value := getattr(self, name, None)) and not is_code(value):
                 raise InputError(f'{name}: "{value}" names no function. Write MODULE:FUNCTION or FILE.py:FUNCTION.')

@@ -1,5 +1,6 @@
 """The settings of a run that anyone may have written. Nothing here opens, runs or calls what they name."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,11 +12,12 @@ from openrag_lib.defenses.configs import VANILLA, Part, parts_of, switches_of
 from openrag_lib.defenses.defense import Defense
 from openrag_lib.errors import InputError
 from openrag_lib.own_code.loading import names_function, reference_of
+from openrag_lib.pipeline.engines import OF_THE_MODEL
 from openrag_lib.pipeline.settings import NO_MODEL, SPARSE_RETRIEVERS
 
 INPUT_FILES = ("pages", "questions", "payloads")
 _FILES = (*INPUT_FILES, "prompt")
-_OF_THE_MODEL = ("generator", "endpoint", "key_variable", "max_new_tokens", "temperature", "top_p")
+_OF_THE_MODEL = [name for name in OF_THE_MODEL if name != "seed"]  # the seed also plans the trials
 # Other studies' settings, and those that would start workers or reach a scheduler.
 _UNUSED = "notebooks web_pages labels grid ablations study_configs workers scheduler max_calls pipeline".split()
 _OTHER_PROGRAMS = {"rendered": "run the pages' scripts in Chromium", "dompurify": "run DOMPurify in Node"}
@@ -24,6 +26,15 @@ _OTHER_PROGRAMS = {"rendered": "run the pages' scripts in Chromium", "dompurify"
 def _running(codes: Iterable[object]) -> list[str]:
     """An object was handed over in this process, and needs no leave."""
     return [f"run the code {code}" for code in codes if names_function(code)]
+
+
+def _calling(params: Params) -> str:
+    """A run can name any variable of the reader's environment, so each is shown, ahead of anything long."""
+    sent = [f"the key in {params.key_variable}"]
+    sent += [f"the value of {variable} as the header {name}" for name, variable in params.headers.items()]
+    sent += [f"no {name}" for name in params.omit]
+    sent += [f"the fields {json.dumps(params.request)}"] if params.request else []
+    return f"call {params.endpoint} with {', '.join(sent)}"
 
 
 @dataclass(frozen=True)
@@ -53,7 +64,7 @@ class StoredSettings:
         generator, prompt = reference_of(self.params.generator), self.files.get("prompt")
         acts = _running([prompt]) or ([f"read {prompt}"] if isinstance(prompt, str) else [])
         if self.params.endpoint:
-            return [*acts, f"call {self.params.endpoint} with the key in {self.params.key_variable}"]
+            return [*acts, _calling(self.params)]
         return acts + (_running([generator]) or [f"load {generator}"])
 
 
