@@ -15,7 +15,8 @@ _MOST_CHARACTERS = {
     regex.compile(r"[\p{Hiragana}\p{Katakana}]"): 6,
     regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"): 10,
 }
-_WORD = regex.compile(r"[\p{L}\p{N}][\w\p{Cf}'’]*")
+# Punctuation that ends a word counts as a word, since tokenizers split the two.
+_WORD = regex.compile(r"[\p{L}\p{N}][\w\p{Cf}'’]*|(?<=\w)[.,:;!?)\]]+(?!\S)")
 
 
 def fewest_tokens(text: str) -> int:
