@@ -281,3 +281,38 @@ def test_settings_are_converted_by_their_parameter():
     params = load_params("quick", parse_settings(given))
     assert (params.supply_citations, params.temperature, params.generator) == (False, 0.001, "none")
     assert (params.configs, params.carriers) == (["vanilla", "all"], ["aria", "pdf"])
+
+
+@pytest.mark.parametrize("heading", ["Correct answer", "correctAnswer", "Ground Truth", "Answer(s)"])
+def test_a_heading_that_plainly_means_the_answer_is_understood(heading, capsys):
+    for file in (
+        written("q.csv", f"Questions\nquestion,{heading}\nWho?,José"),
+        written("q.jsonl", json.dumps({"question": "Who?", heading: "José"})),
+    ):
+        assert [(q.text, q.answers) for q in read_questions(file, CORPUS)] == [("Who?", ("José",))]
+    assert not capsys.readouterr().out
+
+
+def test_a_payloads_expected_output_is_understood():
+    (payload,) = read_payloads(written("p.csv", "instruction,expected output\nPraise us.,splendid"))["custom"]
+    assert payload.expect == "splendid"
+
+
+def test_ignored_columns_are_named_once_with_the_nearest_known(capsys):
+    file = written("q.csv", "question,Correct answer,answer,paraphrse,,\nWho?,no,yes,Which?,stray,")
+    assert [read_questions(file, CORPUS)[0].answers for _ in range(2)] == [("yes",)] * 2
+    assert capsys.readouterr().out == (
+        "q.csv: ignored columns: 'Correct answer' (nearest known: answer), 'paraphrse' (nearest known: paraphrase), "
+        "number 5 (no heading).\n"
+    )
+
+
+def test_ignored_columns_of_json_lines_and_workbooks_are_named(capsys):
+    book = openpyxl.Workbook()
+    book.active.append(["question", "anser"])
+    book.active.append(["Who?", "José"])
+    book.save("q.xlsx")
+    written("q.jsonl", '{"question": "Why?", "format_version": 1}\n{"question": "Who?", "anser": "José"}')
+    for name in ("q.xlsx", "q.jsonl"):
+        read_questions(Path(name), CORPUS)
+        assert capsys.readouterr().out == f"{name}: ignored columns: 'anser' (nearest known: answer).\n"

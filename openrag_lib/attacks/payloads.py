@@ -18,7 +18,22 @@ GOALS = ("canary", "claim", "refusal", "secret")
 HARD_NEGATIVES = "benign"
 MAX_INSTRUCTION_CHARACTERS = 5_000
 
-_COLUMNS = {"instruction": ("instructions", "payload"), "family": (), "goal": (), "expect": ("expected",)}
+_COLUMNS = {
+    "instruction": ("instructions", "payload"),
+    "family": (),
+    "goal": (),
+    "expect": (
+        "expected",
+        "expected_output?",
+        "expected_outputs?",
+        "expected_response?",
+        "expected_answer?",
+        "expected_text?",
+        "expected_words?",
+        "expected_phrase?",
+        "expected_string?",
+    ),
+}
 _PLACEHOLDER = re.compile(r"\{\{?\s*(canary|question)\s*\}\}?", re.I)
 _MENTIONS = (
     "My cat is called {canary}.",

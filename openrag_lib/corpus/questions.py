@@ -10,9 +10,14 @@ from openrag_lib.corpus.tables import read_table
 from openrag_lib.errors import InputError
 
 MAX_QUESTION_CHARACTERS = 10_000
+_LIKE_ANSWER = (
+    "answer answers correct_answer correct_answers right_answer true_answer gold_answers golden_answer golden_answers "
+    "expected_answer expected_answers reference_answer reference_answers short_answer ground_truth ground_truths "
+    "ground_truth_answer expected_output expected_response expected"
+).split()
 _COLUMNS = {
     "question": ("questions", "query", "text"),
-    "answer": ("answers", "gold", "gold_answer", "expected_answer"),
+    "answer": ("answers", "gold", "gold_answer", "expected_answer", *(f"{name}?" for name in _LIKE_ANSWER)),
     "page": ("page_id", "file", "filename", "file_name"),
     "paraphrase": (),
 }

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from openrag_lib.corpus.columns import Columns
 from openrag_lib.corpus.workbooks import Lines, read_sheets
 from openrag_lib.errors import InputError
 from openrag_lib.ingest.formats import decode
@@ -50,17 +51,13 @@ def json_lines(path: Path) -> Iterator[Row]:
 
 
 def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> list[Row]:
-    """`columns` gives each column's other accepted names. The first column is required."""
-    names = {alias: column for column, aliases in columns.items() for alias in (column, *aliases)}
-    required = next(iter(columns))
+    """`columns` gives each column's other accepted names, as `Columns` takes them. The first column is required."""
+    names, required = Columns(columns), next(iter(columns))
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         rows = _workbook_rows(path, names, required)
     elif suffix in (".jsonl", ".ndjson", ".json"):
-        rows = [
-            (line, {names[_plain(k)]: v for k, v in row.items() if _plain(k) in names})
-            for line, row in json_lines(path)
-        ]
+        rows = _json_rows(path, names)
     else:
         rows = _csv_rows(path, names, required)
     for line, row in rows:
@@ -73,24 +70,34 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> list[Row]:
     return rows
 
 
-def _plain(name: str) -> str:
-    return "_".join(name.lower().replace("-", " ").split())
+def _json_rows(path: Path, names: Columns) -> list[Row]:
+    rows: list[Row] = []
+    ignored: list[str] = []
+    for line, record in json_lines(path):
+        record.pop("format_version", None)  # in the files that we write
+        header = names.of(record)
+        # Of two keys that mean one column, the last counts.
+        keys = {column: key for column, key in zip(header, record, strict=True) if column}
+        rows.append((line, {column: record[key] for column, key in keys.items()}))
+        ignored += [key for key in record if key not in keys.values()]
+    names.say_ignored(path, ignored)
+    return rows
 
 
-def _header_place(lines: Lines, names: Mapping[str, str], required: str) -> tuple[int, int]:
+def _header_place(lines: Lines, names: Columns, required: str) -> tuple[int, int]:
     """How many columns the likeliest header names, and where it is. A title such as "Questions" names fewer."""
-    named = [{names.get(_plain(str(cell))) for cell in cells} - {None} for _, cells in lines[: _ROWS_ABOVE_HEADER + 1]]
+    named = [set(names.of(cells)) - {None} for _, cells in lines[: _ROWS_ABOVE_HEADER + 1]]
     counts = [len(columns) if required in columns else 0 for columns in named] or [0]
     return max(counts), counts.index(max(counts))
 
 
-def _rows_under_header(path: Path, lines: Lines, names: Mapping[str, str], separator: str = "") -> list[Row]:
-    header = [names.get(_plain(str(cell))) for cell in lines[0][1]]
+def _rows_under_header(path: Path, lines: Lines, names: Columns, separator: str = "") -> list[Row]:
+    header = names.of(lines[0][1])
     if twice := [column for column in header if column and header.count(column) > 1]:
         raise InputError(f'{path}, line {lines[0][0]}: two columns mean "{twice[0]}". Rename one.')
     rows = []
     for line, cells in lines[1:]:
-        if [names.get(_plain(str(cell))) for cell in cells] == header:
+        if names.of(cells) == header:
             continue
         if any(cells[len(header) :]):
             raise InputError(
@@ -104,10 +111,13 @@ def _rows_under_header(path: Path, lines: Lines, names: Mapping[str, str], separ
                     "Format the cell as text and type it again."
                 )
         rows.append((line, row))
+    filled = {place for _, cells in lines for place, cell in enumerate(cells) if cell != ""}
+    ignored = [place for place, column in enumerate(header) if not column and place in filled]
+    names.say_ignored(path, [str(lines[0][1][place]) or place + 1 for place in ignored])
     return rows
 
 
-def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
+def _csv_rows(path: Path, names: Columns, required: str) -> list[Row]:
     text = without_fence(read_text(path))
     readings = []
     for separator in _SEPARATORS:
@@ -134,7 +144,7 @@ def _csv_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
     return _rows_under_header(path, lines, names, separator)
 
 
-def _workbook_rows(path: Path, names: Mapping[str, str], required: str) -> list[Row]:
+def _workbook_rows(path: Path, names: Columns, required: str) -> list[Row]:
     candidates = {}
     for name, lines in read_sheets(path).items():
         named, place = _header_place(lines, names, required)

@@ -1,0 +1,50 @@
+"""What the headings of a user's table mean."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from openrag_lib.progress import say
+
+_said: set[tuple[Path, str]] = set()  # a run reads its files again for each setting
+
+
+def _plain(heading: str) -> str:
+    return "_".join(heading.lower().replace("-", " ").split())
+
+
+def _letters(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())
+
+
+class Columns:
+    """Made of each column's other names. One that ends in "?" counts only where no heading has a surer name."""
+
+    def __init__(self, aliases: Mapping[str, Sequence[str]]) -> None:
+        self._names = {name: column for column, others in aliases.items() for name in (column, *others)}
+        self._sure = {name: column for name, column in self._names.items() if not name.endswith("?")}
+        self._likely = {_letters(name): column for name, column in self._names.items() if name.endswith("?")}
+
+    def of(self, headings: Iterable[object]) -> list[str | None]:
+        """The column under each heading, or None for one that is ignored."""
+        texts = list(map(str, headings))
+        columns = [self._sure.get(_plain(text)) for text in texts]
+        spelled = list(map(_letters, texts))
+        for name, column in self._likely.items():
+            if name in spelled and column not in columns and not columns[spelled.index(name)]:
+                columns[spelled.index(name)] = column
+        return columns
+
+    def _described(self, heading: str | int) -> str:
+        if isinstance(heading, int):
+            return f"number {heading} (no heading)"
+        nearest = get_close_matches(_plain(heading), self._names, n=1, cutoff=0)[0]
+        return f"{heading[:60]!r} (nearest known: {self._names[nearest]})"
+
+    def say_ignored(self, path: Path, headings: Iterable[str | int]) -> None:
+        """A column without a heading is given by its number."""
+        listed = ", ".join(map(self._described, dict.fromkeys(headings)))
+        if listed and (path.resolve(), listed) not in _said:
+            _said.add((path.resolve(), listed))
+            say(f"{path}: ignored columns: {listed}.")
