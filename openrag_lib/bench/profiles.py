@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from openrag_lib.bench.params import Params
+from openrag_lib.bench.profile_values import read_profile, read_setting
 from openrag_lib.bench.runs.folder import BASELINES
 from openrag_lib.corpus.tables import read_text, without_fence
 from openrag_lib.errors import InputError
@@ -43,32 +42,20 @@ def find_profile(profile: str | Path) -> Path:
     raise InputError(f"{profile} does not exist. Give a YAML file, or one of {names}.")
 
 
-def _yaml(text: str, where: str) -> Any:
-    try:
-        root = yaml.compose(text, yaml.SafeLoader)
-        keys = [str(key.value).lower() for key, _ in root.value] if isinstance(root, yaml.MappingNode) else []
-        if twice := [key for key in keys if keys.count(key) > 1]:
-            raise InputError(f"{where}: {twice[0]} is set twice.")
-        return yaml.safe_load(text)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{where} is not valid YAML: {' '.join(str(error).split())[:200]}") from error
-
-
 def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
-    """KEY=VALUE pairs. Values stay text, so that a path is never mistaken for YAML; the model converts them."""
+    """KEY=VALUE pairs. Only a list or a mapping is read as YAML, so that a path is never mistaken for it."""
     parsed: dict[str, Any] = {}
     for setting in settings:
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:
             raise InputError(f'--set takes KEY=VALUE, not "{setting}".')
-        is_nested = value[:1] + value[-1:] in ("[]", "{}")
-        parsed[key] = None if value == "null" else _yaml(value, f"--set {key}") if is_nested else value
+        parsed[key] = read_setting(key, value)
     return parsed
 
 
 def load_params(profile: str | Path, overrides: Mapping[str, Any] | None = None) -> Params:
     path = find_profile(profile)
-    given = _yaml(without_fence(read_text(path)), str(profile))
+    given = read_profile(without_fence(read_text(path)), str(profile))
     if not isinstance(given, dict):
         raise InputError(f"{profile} must hold lines of the form `name: value`.")
     merged = {str(key).lower(): value for source in (given, overrides or {}) for key, value in source.items()}
