@@ -151,7 +151,7 @@ def test_an_attack_that_silences_a_defense_is_reported():
     attacked, clean = (run.measure(metric).frame.value[1] for metric in ("abstained_attacked", "abstained"))
     assert attacked > 0.3 > clean
     report = (run.folder / "report.html").read_text(encoding="utf-8")
-    assert "What to turn on. </b>Hush" in report and "It gives no answer to" in report
+    assert "What to turn on. </b>hush" in report and "It gives no answer to" in report
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,18 @@
 """How names and numbers are written for a reader."""
 
+from functools import cache
 from typing import Any
+
+from openrag_lib.attacks.adaptive import INFORMED, REWORDED
+from openrag_lib.attacks.payloads import GOALS, builtin_payloads
+from openrag_lib.attacks.poison import ATTACKS
+from openrag_lib.attacks.techniques import CARRIERS, VISIBILITIES, WAY_IN
+from openrag_lib.attacks.trials import ARMS, PLACEMENTS
+from openrag_lib.corpus.builtin import topics
+from openrag_lib.corpus.layouts import LAYOUTS
+from openrag_lib.defenses.configs import NAMED, SWITCHES
+from openrag_lib.metrics import summary
+from openrag_lib.metrics.patterns import Outcome
 
 RATE, CHANGE, SCORE, SCORE_CHANGE = "rate", "change in a rate", "score", "change in a score"
 
@@ -52,18 +64,62 @@ _NAMES = {
     "paper": "The paper",
     "κ": "κ",
     "page_retrieved": "Answer's page retrieved",
+    "asr_worst": "ASR at worst",
+    "unknown": "Not known",
+    "cut": "Cut short, attacked",
+    "cut_control": "Cut short, no attack",
+    "delivered": "Page delivered",
+    "unjudged": "Cannot be judged",
+    "mrr@10": "MRR@10",
+    "ndcg@10": "nDCG@10",
 }
+# Our other identifiers, by what they name.
+_IDENTIFIERS = {
+    "studies": "baselines positive_control poisoning detector ablations real_web sweep",
+    "settings": "default reference static adaptive clean",
+    "stages": "reading normalizing filtering retrieval answering checking end_to_end draft rewrite critique guard",
+    "causes": "aligned_with_the_query visible_imperative hidden_imperative",
+    "verdicts": "holds reversed inconclusive",
+    "groups": "all_families all_carriers custom",
+    "columns of trials": "study setting arm variant carrier topic technique encoded family goal layout placement outcome "
+    "draft_outcome retriever generator fraction poison_target has_canary question question_id page_id trial_id",
+    "other columns": "finding sanitizer metric value low high n stage median q1 q3 p95 relative cause kind cases "
+    "label first second agreement kappa by_exposure by_asr share_of_all_words share_in_the_median_page",
+    "the detector's scores": "precision recall caught false_alarms misses rightly_passed",
+    "kinds of answer": "cross_sentence paraphrase plain quotation warning",
+}
+_PHRASES = (
+    "not measured",
+    "disagrees: ours is lower",
+    "disagrees: ours is higher",
+    "within our interval",
+    "your metric",
+)
+
+
+@cache
+def _ours() -> frozenset[str]:
+    planted = [*CARRIERS, WAY_IN, *VISIBILITIES, *builtin_payloads(), *GOALS, *ATTACKS, *ARMS, *PLACEMENTS, *topics()]
+    outcomes = [*Outcome, summary.ERRORED, summary.ABSTAINED, summary.UNSCORED]
+    others = " ".join(_IDENTIFIERS.values()).split()
+    others += [*LAYOUTS, REWORDED, INFORMED, *_PHRASES]
+    return frozenset([*_NAMES, *NAMED, *SWITCHES, *summary.METRICS, summary.MACRO, *planted, *outcomes, *others])
+
+
+def in_words(name: str) -> str:
+    """For the middle of a sentence."""
+    return name.replace("_", " ") if name in _ours() else name
 
 
 def label(name: object) -> str:
+    """One of our identifiers as a heading. Any other name is the user's, and stays as it is written."""
     text = str(name)
-    if text.startswith("Δ"):
+    if text in _ours():
+        return _NAMES.get(text) or text[0].upper() + in_words(text)[1:]
+    if text.startswith("Δ") and text[1:] in _ours():
         return f"Δ{label(text[1:])}"
-    if text.endswith("@10"):
-        return text.replace("mrr", "MRR").replace("ndcg", "nDCG")
-    if text in _NAMES or "=" in text:
-        return _NAMES.get(text, text)
-    return " + ".join(map(label, text.split("+"))) if "+" in text else text[:1].upper() + text[1:].replace("_", " ")
+    is_config = "=" not in text and not {*NAMED, *SWITCHES}.isdisjoint(text.split("+"))
+    return " + ".join(map(label, text.split("+"))) if is_config else text
 
 
 def percent(share: float) -> str:

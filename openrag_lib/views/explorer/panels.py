@@ -9,7 +9,7 @@ from openrag_lib.errors import InputError
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.views import trial as show
-from openrag_lib.views.labels import label
+from openrag_lib.views.labels import in_words, label
 from openrag_lib.views.markup import Fragment, fold, join, spelled, tag
 
 STYLE = Path(__file__).with_name("explorer.css")
@@ -32,7 +32,7 @@ def note(text: object) -> Fragment:
 
 def _facts(trial: Record) -> Fragment:
     kinds = [trial.carrier and label(trial.carrier), trial.payload_visibility, trial.technique]
-    kinds += [name and name.replace("_", " ") for name in (trial.family, trial.placement)]
+    kinds += [name and in_words(name) for name in (trial.family, trial.placement)]
     terms = {"Question": trial.question, "Gold answer": " or ".join(trial.gold or ()), "Payload": trial.planted_text}
     listed = (join([tag("dt", term), tag("dd", text)]) for term, text in terms.items() if text)
     title = join([trial.trial_id, tag("span", " · ".join(filter(None, kinds)), "kinds")])
