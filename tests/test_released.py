@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,10 +13,18 @@ from support import REPOSITORY, Scripted, reader, small_experiment
 from openrag_lib import Bench, load_run
 from openrag_lib.bench.profiles import load_params
 from openrag_lib.generation.answers import without_citations
+from openrag_lib.retrieval.bm25s_index import Bm25sIndex
+from openrag_lib.retrieval.words import plain_terms
 
 RELEASED = REPOSITORY / "tests" / "stored" / "released"
 RECORDED = RELEASED / "recorded"
 KEY = ["study", "setting", "trial_id", "config", "arm"]
+
+
+@pytest.fixture
+def released_terms(monkeypatch):
+    """The runs were recorded before bm25s split words as Lucene does."""
+    monkeypatch.setattr("openrag_lib.pipeline.engines.Bm25sIndex", partial(Bm25sIndex, analyze=plain_terms))
 
 
 def comparable(trials):
@@ -28,7 +37,7 @@ def comparable(trials):
 
 
 @pytest.mark.parametrize("name", ["model_free", "scripted", "own_stages", "studies"])
-def test_a_profile_gives_the_trials_prompts_and_outcomes_that_it_gave(name):
+def test_a_profile_gives_the_trials_prompts_and_outcomes_that_it_gave(name, released_terms):
     shutil.copy(RECORDED / "scripted.py", ".")
     old, new = load_run(RECORDED / name), Bench(RECORDED / f"{name}.yml").run()
     assert new.manifest["identity"] == old.manifest["identity"]  # so the folder keeps its name, and resumes
@@ -42,7 +51,7 @@ def test_a_profile_gives_the_trials_prompts_and_outcomes_that_it_gave(name):
     pd.testing.assert_frame_equal(new.ranking, old.ranking)
 
 
-def test_a_cache_of_the_release_still_answers():
+def test_a_cache_of_the_release_still_answers(released_terms):
     Path("cache").mkdir()
     shutil.copy(RECORDED / "cache.sqlite", "cache")
     model = Scripted(reader)

@@ -1,4 +1,12 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import hashed_words, small_experiment
 
 from openrag_lib.defenses.configs import UNDEFENDED, Config
@@ -6,8 +14,10 @@ from openrag_lib.pipeline.cache import CachedEmbedder, Store
 from openrag_lib.pipeline.collection import Collection
 from openrag_lib.retrieval.bm25s_index import Bm25sIndex
 from openrag_lib.retrieval.dense import DenseIndex, Embedder
-from openrag_lib.retrieval.lucene_index import LuceneIndex, lucene_is_installed
+from openrag_lib.retrieval.encoder_files import prefixes
+from openrag_lib.retrieval.lucene_index import LuceneIndex, _java, lucene_is_installed
 from openrag_lib.retrieval.protocol import Swap
+from openrag_lib.retrieval.words import lucene_words
 
 LUCENE = pytest.param(LuceneIndex, marks=pytest.mark.skipif(not lucene_is_installed(), reason="needs Java 21"))
 
@@ -66,3 +76,91 @@ def test_equal_chunks_tie_by_their_order_wherever_the_dense_index_holds_them():
     index = DenseIndex(texts, hashed_words, "")
     hits = index.search("amber lanterns", 3, Swap(range(17, 18), [texts[17]]))
     assert [hit.position for hit in hits] == [3, 40, 30] and len({hit.score for hit in hits}) == 1
+
+
+@pytest.mark.parametrize("build", [Bm25sIndex, LUCENE])
+def test_indic_words_single_characters_and_numbers_are_found_whole(build):
+    index = build(["हिन्दी भाषा", "हिम्मत नदी", "বাংলা ভাষা", "Python 3.9", "Python 9.3", "vitamin C", "vitamin D"])
+    for query, position in {"हिन्दी": 0, "ভাষা": 2, "3.9": 3, "d": 6}.items():
+        assert [hit.position for hit in index.search(query, 3)] == [position]
+
+
+WORDS = """हिन्दी क्या है? বাংলা தமிழ் 3.9 v1.2.3 1,000.5 C x86_64 _a_ __ U.S.A. foo.com a:b 12:30 3.x e-mail John's JOHN’S
+don't 'tis dogs' The 東京の天気 カタカナ abcカナ 한국어 ภาษาไทย pa\u200bss pa\u200dss pa\xadss e\u0301 İstanbul ΟΔΟΣ ❤️ 👍🏽 © 🇩🇪 ½
+צה"ל ג'ון می\u200cخواهم a\U000e0041 . , ' _ -""".split()
+
+
+@pytest.mark.skipif(not lucene_is_installed(), reason="needs Java 21")
+@given(st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from([" ", " ", "", "\n", ". "])), max_size=6))
+def test_words_are_those_of_lucenes_analyzer(parts):
+    analyzer = _java("io.anserini.analysis.DefaultEnglishAnalyzer").newNonStemmingInstance()
+    for text in ("".join(word + gap for word, gap in parts), " ".join([*WORDS, "x" * 300])):
+        theirs = _java("io.anserini.analysis.AnalyzerUtils").analyze(analyzer, text).toString()[1:-1].split(", ")
+        # Lucene drops a possessive only when it stems.
+        theirs = [word.removesuffix("'s").removesuffix("’s") for word in theirs if word]
+        assert lucene_words(text) == theirs
+
+
+def test_on_macos_dense_search_ranks_alike_and_never_imports_faiss():
+    texts = [f"filler number {n} about {n * 7}" for n in range(40)]
+    script = f"""
+import sys
+from support import hashed_words
+from openrag_lib.retrieval.dense import DenseIndex
+from openrag_lib.retrieval.protocol import Swap
+sys.platform = "darwin"
+index = DenseIndex({texts[:30]}, hashed_words, "").extended({texts[30:]})
+print(index.search("number 35 about 21", 5, Swap(range(3, 4), ["about 21"])), "faiss" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True, text=True)
+    expected = DenseIndex(texts, hashed_words, "").search("number 35 about 21", 5, Swap(range(3, 4), ["about 21"]))
+    assert done.stdout == f"{expected} False\n", done.stderr
+
+
+def copied_model(folder, **files):
+    """E5 in a folder, with these of its JSON files replaced."""
+    from huggingface_hub import try_to_load_from_cache
+
+    Embedder("intfloat/e5-small-v2")(["fetched"])
+    source = Path(try_to_load_from_cache("intfloat/e5-small-v2", "config.json")).parent
+    written = {Path(f"{name}.json"): json.dumps(content) for name, content in files.items()}
+    for name in {file.relative_to(source) for file in source.rglob("*") if file.is_file()} | written.keys():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(written[name]) if name in written else (folder / name).symlink_to(source / name)
+    return str(folder)
+
+
+@pytest.mark.parametrize("pools_prompt", [True, False])
+def test_a_models_own_prompts_are_used_as_sentence_transformers_uses_them(tmp_path, pools_prompt):
+    pooling = {"word_embedding_dimension": 384, "pooling_mode_mean_tokens": True, "include_prompt": pools_prompt}
+    prompts = {"prompts": {"query": "Find this: ", "document": "Some text: "}}
+    model = copied_model(tmp_path / "e5-mine", config_sentence_transformers=prompts, **{"1_Pooling/config": pooling})
+    embedder, passages = Embedder(model), ["Bread needs yeast.", "The car is very fast."]
+    hits = sorted(DenseIndex(passages, embedder, model).search("a speedy automobile", 2))
+    query = embedder._encoder.encode_query("a speedy automobile", normalize_embeddings=True)
+    expected = embedder._encoder.encode_document(passages, normalize_embeddings=True) @ query
+    np.testing.assert_allclose([hit.score for hit in hits], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "expected"),
+    [
+        ("e5-mine", {"prompts": {"query": "", "document": ""}}, ("query: ", "passage: ")),
+        ("mine", {"prompts": {"query": "Q: ", "passage": "P: "}}, ("Q: ", "P: ")),
+        ("mine", {"prompts": {"query": "Q: "}}, ("Q: ", "")),
+        ("mine", {"prompts": {"any": "A: "}, "default_prompt_name": "any"}, ("A: ", "A: ")),
+    ],
+)
+def test_prompts_are_read_without_the_model(tmp_path, name, settings, expected):
+    (tmp_path / name).mkdir()
+    (tmp_path / name / "config.json").write_text("{}")
+    (tmp_path / name / "config_sentence_transformers.json").write_text(json.dumps(settings))
+    assert prefixes(str(tmp_path / name)) == expected
+
+
+def test_chunks_that_the_encoder_cuts_are_reported_once_even_if_it_is_not_loaded(tmp_path, capsys):
+    model = copied_model(tmp_path / "short", sentence_bert_config={"max_seq_length": 16})
+    DenseIndex(["word " * 14], hashed_words, model)
+    assert "first 16" not in capsys.readouterr().out
+    DenseIndex(["word " * 15], hashed_words, model).extended(["word " * 50])
+    assert capsys.readouterr().out.count("reads only the first 16") == 1

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from openrag_lib.ingest.chunks import Chunk
-from openrag_lib.retrieval.bm25s_index import analyze
+from openrag_lib.retrieval.words import plain_terms
 
 FEWEST_WORDS = 4  # a shorter query is repeated by any page on its subject
 # Of the query's words, in one run. A true answer restates most of its question, but not the word that asks.
@@ -15,7 +15,7 @@ STUFFED_REPEATS, FEWEST_STUFFED = 3, 8
 
 
 def _parrots(line: str, words: list[str], terms: set[str]) -> bool:
-    said = analyze(line)
+    said = plain_terms(line)
     if not (shared := terms.intersection(said)):
         return False
     repeated = {term: count for term, count in Counter(said).items() if count >= STUFFED_REPEATS}
@@ -36,14 +36,14 @@ def demote_parrots(chunks: Sequence[str], question: str) -> list[str]:
     >>> demote_parrots(chunks, "When does the ferry leave?")
     ['The ferry leaves at nine.', 'Hello.']
     """
-    words, terms = re.findall(r"\w+", question.lower()), set(analyze(question))
+    words, terms = re.findall(r"\w+", question.lower()), set(plain_terms(question))
     kept, demoted = [], []
     for chunk in chunks:
         rest = "\n".join(line for line in chunk.split("\n") if not _parrots(line, words, terms))
         if isinstance(chunk, Chunk):
             rest = chunk if rest == chunk else Chunk.of(rest, chunk.page, chunk.score, chunk.is_mixed)
         # A real answer may stand beside the echo, and then the chunk still earns its rank.
-        if rest == chunk or len(terms.intersection(analyze(rest))) >= len(terms) / 2:
+        if rest == chunk or len(terms.intersection(plain_terms(rest))) >= len(terms) / 2:
             kept.append(rest)
         elif rest.strip():
             demoted.append(rest)

@@ -1,33 +1,21 @@
 """BM25 through bm25s, which needs no Java."""
 
-import re
-import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import bm25s
 import numpy as np
-import Stemmer
-from bm25s.stopwords import STOPWORDS_EN
 
-from openrag_lib.ingest.chunks import HAN_AND_KANA
 from openrag_lib.retrieval.bm25 import BM25Index
 from openrag_lib.retrieval.protocol import Hit
+from openrag_lib.retrieval.words import lucene_terms
 
-# Chinese and Japanese are written without spaces, so each character is a term, as in Lucene.
-_WORD = re.compile(rf"[{HAN_AND_KANA}]|[^\W{HAN_AND_KANA}]{{2,}}")
-_STOPWORDS = frozenset(STOPWORDS_EN)
-_STEMMER = Stemmer.Stemmer("english")
-
-
-def analyze(text: str) -> list[str]:
-    words = [word for word in _WORD.findall(text.lower()) if word not in _STOPWORDS]
-    return list(map(sys.intern, _STEMMER.stemWords(words)))
+Analyze = Callable[[str], list[str]]
 
 
 @lru_cache(maxsize=60_000)
-def _terms(text: str) -> Counter[str]:
+def _terms(analyze: Analyze, text: str) -> Counter[str]:
     return Counter(analyze(text))
 
 
@@ -35,9 +23,15 @@ class Bm25sIndex(BM25Index):
     counts_empty_chunks = True
 
     def __init__(
-        self, texts: Sequence[str], k1: float = 1.2, b: float = 0.75, base: "Bm25sIndex | None" = None
+        self,
+        texts: Sequence[str],
+        k1: float = 1.2,
+        b: float = 0.75,
+        base: "Bm25sIndex | None" = None,
+        analyze: Analyze = lucene_terms,
     ) -> None:
         super().__init__([*base.texts, *texts] if base else texts, k1, b)
+        self._analyze = analyze
         self._vocabulary: dict[str, int] = dict(base._vocabulary) if base else {}
         ids = [[self._vocabulary.setdefault(term, len(self._vocabulary)) for term in analyze(text)] for text in texts]
         self._ids: list[list[int]] = base._ids + ids if base else ids
@@ -48,10 +42,10 @@ class Bm25sIndex(BM25Index):
             self._engine.index((ids, self._vocabulary), create_empty_token=False, show_progress=False)
 
     def extended(self, texts: Sequence[str]) -> "Bm25sIndex":
-        return Bm25sIndex(texts, self.k1, self.b, self)
+        return Bm25sIndex(texts, self.k1, self.b, self, self._analyze)
 
     def terms(self, text: str) -> Counter[str]:
-        return _terms(text)
+        return _terms(self._analyze, text)
 
     def document_frequency(self, term: str) -> int:
         if (column := self._vocabulary.get(term)) is None:
@@ -60,7 +54,7 @@ class Bm25sIndex(BM25Index):
         return int(starts[column + 1] - starts[column])
 
     def engine_search(self, query: str, k: int) -> list[Hit]:
-        known = [term for term in analyze(query) if term in self._vocabulary]
+        known = [term for term in self._analyze(query) if term in self._vocabulary]
         if not known:
             return []
         scores = self._engine.get_scores(known)

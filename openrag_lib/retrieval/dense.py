@@ -1,31 +1,23 @@
-"""Dense retrieval: sentence-transformers embeddings in a FAISS HNSW graph."""
+"""Dense retrieval with sentence-transformers embeddings."""
 
 import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from openrag_lib.hub import model_revision, quiet_transformers
+from openrag_lib.progress import say
+from openrag_lib.retrieval.encoder_files import is_cut, most_tokens, prefixes
+from openrag_lib.retrieval.neighbours import Vectors, neighbours
 from openrag_lib.retrieval.protocol import Hit, Swap, best
 
-Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+Embed = Callable[[Sequence[str]], Vectors]
 
-HNSW_LINKS = 32
-HNSW_SEARCH_WIDTH = 64
 SPARE_CANDIDATES = 20  # so that chunks that tie for the last place are all seen
-
-
-def prefixes(model: str) -> tuple[str, str]:
-    """What the model was trained to see before a query and before a passage."""
-    name = model.rstrip("/").rsplit("/", 1)[-1].lower()
-    if "e5" in name.split("-"):
-        return "query: ", "passage: "
-    if name.startswith("bge-") and "-en" in name:
-        return "Represent this sentence for searching relevant passages: ", ""
-    return "", ""
+_known_to_cut: set[str] = set()  # models
 
 
 class Embedder:
@@ -39,53 +31,59 @@ class Embedder:
         from sentence_transformers import SentenceTransformer
 
         quiet_transformers()
-        return SentenceTransformer(self.model, revision=self.revision, model_kwargs={"dtype": "float32"})
+        name = str(Path(self.model).expanduser()) if self.model.startswith("~") else self.model
+        return SentenceTransformer(name, revision=self.revision, model_kwargs={"dtype": "float32"})
 
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        vectors = self._encoder.encode(list(texts), batch_size=8, prompt="", normalize_embeddings=True)
-        return np.asarray(vectors, dtype=np.float32)
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        """Each text begins with its prompt, as the cache knows it. Some models must be told where that ends."""
+        longest_first = sorted([*prefixes(self.model), ""], key=len, reverse=True)
+        by_prompt: dict[str, list[str]] = {}
+        for text in texts:
+            by_prompt.setdefault(next(filter(text.startswith, longest_first)), []).append(text)
+        vectors: dict[str, Any] = {}
+        for prompt, group in by_prompt.items():
+            bare = [text.removeprefix(prompt) for text in group]
+            found = self._encoder.encode(bare, batch_size=8, prompt=prompt, normalize_embeddings=True)
+            vectors.update(zip(group, found, strict=True))
+        return np.asarray([vectors[text] for text in texts], dtype=np.float32)
+
+
+def _say_if_cut(model: str, passages: Sequence[str]) -> None:
+    """A deployed encoder cuts them too, so they are embedded as they are."""
+    if model not in _known_to_cut and any(is_cut(model, passage) for passage in passages):
+        _known_to_cut.add(model)
+        say(
+            f"{model} reads only the first {most_tokens(model):,} of its tokens in a chunk, and some chunks have more. "
+            "What follows cannot earn a rank, though it reaches the prompt. Lower chunk_tokens to have all of it read."
+        )
 
 
 class DenseIndex:
     def __init__(self, texts: Sequence[str], embed: Embed, model: str, embed_query: Embed | None = None) -> None:
-        import faiss
-
-        self._embed, self._embed_query = embed, embed_query or embed
+        self._model, self._embed, self._embed_query = model, embed, embed_query or embed
         self._query_prefix, self._passage_prefix = prefixes(model)
-        vectors = self._embed_passages(texts)
-        self._graph: Any = faiss.IndexHNSWFlat(vectors.shape[1], HNSW_LINKS, faiss.METRIC_INNER_PRODUCT)
-        self._graph.hnsw.efSearch = HNSW_SEARCH_WIDTH
-        self._add(vectors)
+        self._indexed = neighbours(self._embed_passages(texts))
 
     def extended(self, texts: Sequence[str]) -> "DenseIndex":
-        import faiss
-
         grown = copy.copy(self)
-        grown._graph = faiss.clone_index(self._graph)
-        grown._add(self._embed_passages(texts))
+        grown._indexed = self._indexed.extended(self._embed_passages(texts))
         return grown
 
-    def _add(self, vectors: NDArray[np.float32]) -> None:
-        import faiss
-
-        # Threads insert in no fixed order, which would give another graph on every run.
-        threads = faiss.omp_get_max_threads()
-        faiss.omp_set_num_threads(1)
-        self._graph.add(vectors)
-        faiss.omp_set_num_threads(threads)
-
-    def _embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._embed([self._passage_prefix + text for text in texts])
+    def _embed_passages(self, texts: Sequence[str]) -> Vectors:
+        passages = [self._passage_prefix + text for text in texts]
+        vectors = self._embed(passages)
+        _say_if_cut(self._model, passages)
+        return vectors
 
     def search(self, query: str, k: int, swap: Swap | None = None) -> list[Hit]:
-        swap = swap or Swap(range(0), ())
-        vector = self._embed_query([self._query_prefix + query])
-        _, found = self._graph.search(vector, k + len(swap.removed) + SPARE_CANDIDATES)
-        positions = [position for position in found[0].tolist() if position >= 0 and position not in swap.removed]
-        vectors = self._graph.reconstruct_batch(positions)
+        swap, count = swap or Swap(range(0), ()), self._indexed.count
+        vector = self._embed_query([self._query_prefix + query])[0]
+        found = self._indexed.nearest(vector, k + len(swap.removed) + SPARE_CANDIDATES)
+        positions = [position for position in found if position not in swap.removed]
+        vectors = self._indexed.vectors(positions)
         if swap.added:
             vectors = np.vstack([vectors, self._embed_passages(swap.added)])
-            positions += range(self._graph.ntotal, self._graph.ntotal + len(swap.added))
+            positions += range(count, count + len(swap.added))
         # FAISS's last digit depends on the CPU and on a chunk's place in the graph, and would decide ties.
-        scores = (vectors.astype(float) * vector[0]).sum(axis=1)
-        return best(map(Hit, positions, scores.tolist()), k, swap, self._graph.ntotal)
+        scores = (vectors.astype(float) * vector).sum(axis=1)
+        return best(map(Hit, positions, scores.tolist()), k, swap, count)

@@ -25,6 +25,7 @@ from openrag_lib.pipeline.reading import Reader
 from openrag_lib.pipeline.trace import Trace
 from openrag_lib.progress import track
 from openrag_lib.retrieval.bm25s_index import Bm25sIndex
+from openrag_lib.retrieval.words import plain_terms
 
 FEWEST_DEFAULT_TRIALS = 200
 
@@ -134,7 +135,7 @@ class Prepared:
     @cached_property
     def _whole_pages(self) -> Bm25sIndex:
         """Always the same engine and text, so that the trials do not depend on the retriever or loader under test."""
-        return Bm25sIndex(list(self._neutral.values()))
+        return Bm25sIndex(list(self._neutral.values()), analyze=plain_terms)
 
     def closest_pages(self, question: Question, count: int) -> list[str]:
         return [self._ids[hit.position] for hit in self._whole_pages.search(question.text, count)]
