@@ -14,6 +14,7 @@ from support import Scripted, reader, small_experiment
 from openrag_lib import load_run
 from openrag_lib.bench.runs.folder import plan_studies
 from openrag_lib.cli import main
+from openrag_lib.files import write_atomically
 
 # Answers are logged, and the run is signalled at the tenth unless that has happened before.
 MODEL = """
@@ -99,3 +100,23 @@ def test_a_run_is_unfinished_until_every_planned_study_is_saved():
     experiment.run()
     with pytest.raises(ValueError, match="no finished run"):
         load_run(experiment.folder)
+
+
+def test_a_killed_writers_file_goes_at_the_next_write_and_a_live_writers_stays():
+    script = (
+        "import sys, pathlib, openrag_lib.files as files\n"
+        "with files.open_atomically(pathlib.Path(sys.argv[1])) as file:\n"
+        "    file.write(b'whole'); print(flush=True); input()"
+    )
+    Path(".mine.partial").touch()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    killed, live = (subprocess.Popen([sys.executable, "-c", script, name], **pipes) for name in ("killed", "shared"))
+    assert killed.stdout.readline() and live.stdout.readline()
+    write_atomically(Path("shared"), "first")
+    assert len(list(Path().glob("*.partial"))) == 3
+    killed.kill()
+    killed.communicate()
+    write_atomically(Path("shared"), "second")
+    assert len(list(Path().glob("*.partial"))) == 2
+    live.communicate(b"\n")
+    assert Path("shared").read_text() == "whole" and sorted(os.listdir()) == [".mine.partial", "shared"]
