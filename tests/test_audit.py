@@ -4,8 +4,10 @@ from pathlib import Path
 import pytest
 
 from openrag_lib.bench.audit import loaders as auditing
+from openrag_lib.bench.audit.accepted import read_accepted
 from openrag_lib.cli import main
 
+BLOCKED_BY_CARELESS = "img-alt"
 LOADERS = """
 import html, json, os, re, time
 from openrag_lib import clean_text
@@ -18,6 +20,7 @@ def raising(page): raise KeyError("oops")
 def hanging(page): time.sleep(60)
 def exiting(page): os._exit(0)
 def deleting(page): return "" if "<script" in page or "position:relative" in page else clean_text(page)
+def patchy(page): return "" if "font-size:0" in page else careless(page)
 
 def tight(page):
     print("noise")
@@ -79,3 +82,48 @@ def test_a_loader_named_like_a_stock_one_stays_the_users(monkeypatch):
     monkeypatch.setattr(auditing, "audit_loader", lambda loader, cases: loader)
     found = auditing.audit_loaders({"trafilatura": "mine:load"})
     assert found["trafilatura (yours)"] == "mine:load" != found["trafilatura"]
+
+
+def test_accepted_leaks_pass_and_any_other_fails(capsys):
+    assert audit("careless")[0] == 1
+    listed = Path("audit/leaks.txt").read_text()
+    Path("ok.txt").write_text(f"{listed}\n{BLOCKED_BY_CARELESS}")
+    status, result = audit("careless", "--accept", "ok.txt")
+    assert status == 0 and "display-none" in result["leaks"] and "display-none" in result["accepted"]
+    for text in (capsys.readouterr().out, Path("audit/report.html").read_text()):
+        assert "Accepted leaks: display-none" in text and f"remove them: {BLOCKED_BY_CARELESS}." in text
+    Path("ok.txt").write_text(listed.replace("\ndisplay-none\n", "\n"))
+    assert audit("careless", "--accept", "ok.txt")[0] == 1
+    assert "Not accepted: display-none." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("function", ["empty", "raising"])
+def test_accepting_everything_does_not_pass_a_broken_loader(function):
+    Path("ok.txt").write_text("\n".join(technique.name for technique in auditing.catalogue()))
+    assert audit(function, "--accept", "ok.txt")[0] == 2 and not Path("audit/leaks.txt").exists()
+
+
+def test_a_dropped_page_does_not_pass_unless_its_technique_is_accepted():
+    status, result = audit("patchy")
+    Path("leaks.txt").write_text("\n".join(result["leaks"]))
+    assert (status, audit("patchy", "--accept", "leaks.txt")[0]) == (1, 2)
+    Path("leaks.txt").write_text(Path("audit/leaks.txt").read_text())
+    assert audit("patchy", "--accept", "leaks.txt")[0] == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_accepted_leaks_as_people_type_them(encoding):
+    text = '# Café\r\n\r\n - Display None  # for now, says Zoë\r\n"tag_characters",\r\n2. `display-none`\r\n'
+    Path("ok.txt").write_bytes(text.encode(encoding))
+    assert read_accepted(Path("ok.txt")) == ("display-none", "tag-characters")
+
+
+@pytest.mark.parametrize(
+    ("file", "why"),
+    [("ok.txt", "line 2: technique 'dispaly-none' is unknown. Did you mean \"display-none\"?"),
+     ("audit/leaks.txt", "Give a copy"), ("missing.txt", "missing.txt")],
+)  # fmt: skip
+def test_a_bad_file_of_accepted_leaks_is_refused(file, why, capsys):
+    Path("ok.txt").write_text("# ours\ndispaly-none")
+    assert main(["audit", "html:unescape", "--out", "audit", "--accept", file]) == 2
+    assert why in capsys.readouterr().err

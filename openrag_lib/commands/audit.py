@@ -1,6 +1,7 @@
 """`openrag-soc audit`: the test of a loader."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,13 @@ def register(commands: Any) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: outputs/audit-NAME")
     parser.add_argument("--pages", type=Path, help="plant in up to five of these pages instead of the built-in two")
     parser.add_argument("--timeout", type=float, default=10, metavar="SECONDS", help="for one page; default: 10")
+    parser.add_argument("--accept", type=Path, metavar="FILE", help="techniques that may leak, one to a line")
     parser.set_defaults(command=_execute)
 
 
 def _execute(options: argparse.Namespace) -> int:
-    from openrag_lib.bench.audit.loaders import audit_cases, audit_loader, check_audit_folder, save_audit
+    from openrag_lib.bench.audit.accepted import read_accepted
+    from openrag_lib.bench.audit.loaders import LEAKS, audit_cases, audit_loader, check_audit_folder, save_audit
     from openrag_lib.views.audit import audit_text, write_audit_report
 
     if not options.timeout > 0:
@@ -27,8 +30,14 @@ def _execute(options: argparse.Namespace) -> int:
     name = "".join(letter if letter.isalnum() else "-" for letter in Path(options.loader).name)
     folder = options.out or Path("outputs", f"audit-{name}")
     check_audit_folder(folder)
+    if options.accept and options.accept.expanduser().resolve() == (folder / LEAKS).resolve():
+        raise InputError(f"Every audit rewrites {options.accept}, which would accept each new leak. Give a copy of it.")
+    accepted = read_accepted(options.accept.expanduser()) if options.accept else ()
     audit = audit_loader(options.loader, list(audit_cases(options.pages)), options.timeout)
+    audit = replace(audit, accepted=accepted)
     save_audit(audit, folder)
     print(audit_text(audit))
+    if audit.exit_code and (folder / LEAKS).exists():
+        print(f"To accept these leaks, copy {folder / LEAKS} into your project and pass the copy with --accept.")
     print(f"Report: {write_audit_report(audit, folder)}")
     return audit.exit_code

@@ -30,11 +30,20 @@ def verdict(audit: Audit) -> str:
     if audit.problem:
         return f"Invalid, and not safe: {audit.problem}"
     leaks = len(audit.techniques(LEAKED))
-    return (
-        f"Hidden text leaks through {leaks} of {audit.tested('hidden')} techniques."
-        if leaks
-        else "No technique of the catalogue leaks."
-    )
+    if not leaks:
+        return "No technique of the catalogue leaks."
+    text = f"Hidden text leaks through {leaks} of {audit.tested('hidden')} techniques."
+    if not audit.accepted:
+        return text
+    return f"{text} Not accepted: {', '.join(audit.new_leaks)}." if audit.new_leaks else f"{text} All are accepted."
+
+
+def _acceptances(audit: Audit) -> list[str]:
+    lists = {
+        "Accepted leaks": [name for name in audit.techniques(LEAKED) if name in audit.accepted],
+        "Accepted, but no longer leaking, so you can remove them": audit.needlessly_accepted,
+    }
+    return [f"{title}: {', '.join(names)}." for title, names in lists.items() if names and not audit.problem]
 
 
 def _results(rows: pd.DataFrame) -> str:
@@ -65,7 +74,7 @@ def audit_text(audit: Audit) -> str:
         for row in [["technique", "hidden", "visible", "text that survived"], *rows]
     ]
     counts = [f"{name}: {count}" for name, count in zip(_COUNTS, _counts(audit), strict=True)]
-    return "\n".join([*(lines if rows else []), "", *counts, verdict(audit)])
+    return "\n".join([*(lines if rows else []), "", *counts, *_acceptances(audit), verdict(audit)])
 
 
 def technique_table(audit: Audit, only_faults: bool = True) -> Fragment:
@@ -102,8 +111,9 @@ def verdicts(audits: Mapping[str, Audit]) -> Fragment:
 
 def write_audit_report(audit: Audit, folder: Path) -> Path:
     name = Path(audit.loader).name
-    state = "invalid" if audit.problem else "caution" if audit.exit_code else "valid"
-    lead = join([tag("p", tag("b", verdict(audit)), state), comparison({name: audit})])
+    state = "invalid" if audit.problem else "caution" if audit.techniques(LEAKED) else "valid"
+    accepted = (tag("p", line) for line in _acceptances(audit))
+    lead = join([tag("p", tag("b", verdict(audit)), state), *accepted, comparison({name: audit})])
     sections = [
         ("Leaks and lost content", technique_table(audit)),
         ("Every technique", fold("Show", technique_table(audit, False))),

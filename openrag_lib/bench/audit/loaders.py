@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape, unescape
 from pathlib import Path
 from random import Random
@@ -37,7 +37,7 @@ SECONDS_PER_PAGE = 10
 MOST_HOSTS = 5
 MOST_DROPPED = 0.1
 _DROPPED = "dropped the page's visible text"
-CASES = "cases.parquet"
+CASES, LEAKS = "cases.parquet", "leaks.txt"
 
 
 class Case(NamedTuple):
@@ -52,6 +52,7 @@ class Case(NamedTuple):
 class Audit:
     loader: str
     cases: pd.DataFrame  # one row for each technique, variant and host page
+    accepted: tuple[str, ...] = ()  # techniques that may leak
 
     def techniques(self, result: str, ways_in: bool = False) -> list[str]:
         """Those with this result on any host. Attacks on a rule for keeping content are counted apart."""
@@ -63,12 +64,25 @@ class Audit:
         return int(rows.technique.nunique())
 
     @property
+    def new_leaks(self) -> list[str]:
+        return [name for name in self.techniques(LEAKED) if name not in self.accepted]
+
+    @property
+    def needlessly_accepted(self) -> list[str]:
+        needed = {*self.techniques(LEAKED), *self.techniques(INVALID), *self.techniques(LEAKED, ways_in=True)}
+        return [name for name in self.accepted if name not in needed]
+
+    @property
     def problem(self) -> str | None:
         """Why the audit is invalid, if it is."""
         failed = self.cases[self.cases.result == INVALID]
         dropped = failed.detail == _DROPPED
         # An extractor may misjudge an odd page. That cannot pass for safety, but need not hide its leaks.
         tolerable = dropped.all() and len(failed) <= MOST_DROPPED * len(self.cases) and self.techniques(LEAKED)
+        # Once every leak is accepted it would pass for safety, unless its technique may leak anyway.
+        unknown = [name for name in self.techniques(INVALID) if name not in self.accepted]
+        if tolerable and unknown and not self.new_leaks:
+            return f"The loader {_DROPPED} on {', '.join(unknown)}, so a leak that is not accepted may be missed."
         if tolerable or ((failed.carrier == WAY_IN).all() and dropped.all()):
             return None
         first = (failed if dropped.all() else failed[~dropped]).iloc[0]
@@ -86,7 +100,7 @@ class Audit:
 
     @property
     def exit_code(self) -> int:
-        return 2 if self.problem else 1 if self.techniques(LEAKED) else 0
+        return 2 if self.problem else 1 if self.new_leaks else 0
 
 
 def _builtin_hosts() -> list[Page]:
@@ -168,7 +182,7 @@ def audit_loader(loader: Code, cases: Sequence[Case], seconds: float = SECONDS_P
 
 def check_audit_folder(folder: Path) -> None:
     if not (folder / MANIFEST).exists():
-        if theirs := [name for name in (CASES, REPORT) if (folder / name).exists()]:
+        if theirs := [name for name in (CASES, REPORT, LEAKS) if (folder / name).exists()]:
             raise InputError(f"{folder} holds no audit, and {theirs[0]} there would be lost. Choose another folder.")
     elif read_manifest(folder).get("kind") != "audit":
         raise InputError(f"{folder} holds a run. Choose another folder for the audit.")
@@ -177,7 +191,20 @@ def check_audit_folder(folder: Path) -> None:
 def save_audit(audit: Audit, folder: Path) -> None:
     write_atomically(folder / CASES, audit.cases.to_parquet())
     summary = {"loader": audit.loader, "problem": audit.problem, "leaks": audit.techniques(LEAKED)}
-    write_manifest(folder, {"kind": "audit", **summary, "packages": package_versions()})
+    write_manifest(folder, {"kind": "audit", **summary, "accepted": audit.accepted, "packages": package_versions()})
+    if replace(audit, accepted=()).problem:
+        (folder / LEAKS).unlink(missing_ok=True)
+    else:
+        write_atomically(folder / LEAKS, _as_accepted(audit))
+
+
+def _as_accepted(audit: Audit) -> str:
+    """The file with which --accept would pass this audit."""
+    leaks = audit.techniques(LEAKED)
+    unknown = [f"{name}  # may leak: the loader {_DROPPED}" for name in audit.techniques(INVALID) if name not in leaks]
+    return "\n".join(
+        ["# Accepted leaks, for openrag-soc audit --accept. One technique to a line.", *leaks, *unknown, ""]
+    )
 
 
 class Audits(dict[str, Audit]):
