@@ -3,18 +3,29 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 PYTHON ?= python3
 PROFILE ?= params/quick.yml
 UV ?= uv
+LOWEST := outputs/lowest
 LOCK := locks/constraints.txt
 NPM_LOCK := locks/package.json locks/package-lock.json
 NPM_PREFIX := .venv/share/openrag-soc
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm
 
-.PHONY: run test lint lab env lock
+.PHONY: run test lint lab env lock test-lowest
 
 run: env
 	$(BIN)/openrag-soc run $(PROFILE)
 
 test: env
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# Each dependency at the lowest version that pyproject.toml allows, on the oldest Python, in an environment that is then deleted.
+# TESTS narrows the tests. UV_FLAGS goes to uv, such as --torch-backend=cpu.
+test-lowest:
+	$(UV) venv --quiet --clear --python 3.11 $(LOWEST)
+	trap 'rm -rf $(LOWEST)' EXIT; set -e; \
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct $(UV_FLAGS) --editable '.[browser,dask,lab]'; \
+	$(UV) pip freeze --python $(LOWEST) --exclude-editable > $(LOWEST)/installed.txt; \
+	$(UV) pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/installed.txt hypothesis ir-measures pytest; \
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest $(TESTS)
 
 lint: env
 	$(BIN)/ruff check .
@@ -50,9 +61,8 @@ endif
 
 # Keeps every locked version that still fits. `make lock UPGRADE=1` takes the newest ones.
 # The sed turns environment.yml's `==` pins into requirements. Only torch's also binds Python 3.11, which conda never uses.
-# faiss-cpu 1.16 has no wheel for macOS 14.
 lock:
-	{ printf '%s\n' hatchling editables pip 'faiss-cpu<1.16; sys_platform == "darwin"'; \
+	{ printf '%s\n' hatchling editables pip; \
 		sed -n -e 's/^  - pytorch-cpu==/torch==/p' -e 's/^  - \(.*==.*\)/\1; python_version >= "3.12"/p' environment.yml; } \
 		| $(UV) pip compile pyproject.toml - --all-extras --universal --python-version 3.11 $(if $(UPGRADE),--upgrade) \
 			--quiet --no-annotate --custom-compile-command 'make lock' --output-file $(LOCK)
