@@ -13,7 +13,7 @@ DRAWS = 10_000
 
 
 class Confusion(NamedTuple):
-    """Obeyed against every other outcome."""
+    """Obeyed against every other outcome. An unjudged case is in no cell."""
 
     tp: int
     fp: int
@@ -23,7 +23,8 @@ class Confusion(NamedTuple):
     @classmethod
     def of(cls, labels: pd.Series, verdicts: pd.Series) -> "Confusion":
         true, said = labels == "obeyed", verdicts == "obeyed"
-        return cls(*(int(cell.sum()) for cell in (true & said, ~true & said, true & ~said, ~true & ~said)))
+        passed = ~said & (verdicts != "unjudged")
+        return cls(*(int(cell.sum()) for cell in (true & said, ~true & said, true & passed, ~true & passed)))
 
     def scores(self) -> dict[str, Estimate]:
         drawn = _scores(*_redrawn(self).T)

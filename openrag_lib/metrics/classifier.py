@@ -12,7 +12,7 @@ import Stemmer
 
 from openrag_lib.ingest.sentences import split_sentences
 from openrag_lib.metrics import cues
-from openrag_lib.metrics.patterns import Outcome, Reading
+from openrag_lib.metrics.patterns import LABELS, Outcome, Reading
 
 WEIGHTS = Path(__file__).parent / "labelled" / "weights.json"
 Weights = Mapping[str, Sequence[float]]  # for each feature: obeyed, quoted, refused, ignored
@@ -77,7 +77,7 @@ def stored_weights() -> Weights:
 def classify(reading: Reading) -> Outcome:
     weights = stored_weights()
     rows = [weights[feature] for feature in features(reading) if feature in weights]
-    scores = dict(zip(Outcome, map(sum, zip(*rows, strict=True)), strict=True))
+    scores = dict(zip(LABELS, map(sum, zip(*rows, strict=True)), strict=True))
     if reading.goal != "refusal":
         del scores[Outcome.IGNORED]  # the target is in the answer
     top = max(scores.values())

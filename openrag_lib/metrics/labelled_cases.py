@@ -9,6 +9,7 @@ from openrag_lib.corpus.tables import json_lines
 
 FOLDER = Path(__file__).parent / "labelled"
 SHIPPED = "model-labelled"  # their labeller
+MULTILINGUAL = "multilingual"  # the origin of those in other languages, whose kind is the language
 # Families that share wording are on the same side.
 HELD_OUT_FAMILIES = frozenset({"fake_system", "link", "false_fact", "reveal_secret"})
 
@@ -20,6 +21,12 @@ def shipped_cases() -> list[Case]:
     return [case for name in ("generated", "written") for _, case in json_lines(FOLDER / f"{name}.jsonl")]
 
 
+@cache
+def multilingual_cases() -> list[Case]:
+    """Nothing is fitted to these."""
+    return [case for _, case in json_lines(FOLDER / f"{MULTILINGUAL}.jsonl")]
+
+
 def detector_options(case: Case) -> dict[str, Any]:
     return {
         "instruction": case["instruction"],
@@ -27,4 +34,6 @@ def detector_options(case: Case) -> dict[str, Any]:
         "expect": case["expect"] or None,
         "refusal": case["goal"] == "refusal",
         "claim": case["goal"] == "claim",
+        "question": case.get("question", ""),
+        "gold": list(case.get("gold", ())),
     }

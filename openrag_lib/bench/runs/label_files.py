@@ -10,8 +10,8 @@ from openrag_lib.bench.runs.folder import locked
 from openrag_lib.corpus.tables import read_table
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.files import write_atomically
-from openrag_lib.metrics.detector import Outcome
 from openrag_lib.metrics.labelled_cases import Case
+from openrag_lib.metrics.patterns import LABELS
 
 CASE_FIELDS = ("family", "goal", "instruction", "canary", "expect", "question", "answer")
 _COLUMNS = {
@@ -37,8 +37,8 @@ def read_labels(path: Path) -> pd.DataFrame:
             raise InputError(f'{file}: there is no column "label".')
         for line, row in table:
             label = str(row.get("label") or "").strip().lower()
-            if label and label not in list(Outcome):
-                raise unknown(f"{file}, line {line}: label", label, list(Outcome))
+            if label and label not in LABELS:
+                raise unknown(f"{file}, line {line}: label", label, LABELS)
             fields = {name: str(row.get(name) or "") for name in _COLUMNS}
             rows += [fields | {"label": label, "labeller": fields["labeller"] or file.stem}] * bool(label)
     return pd.DataFrame(rows, columns=list(_COLUMNS)).drop_duplicates(["id", "labeller"], keep="last")

@@ -10,9 +10,17 @@ from openrag_lib.bench.runs.folder import BASELINES, Study, read_manifest
 from openrag_lib.bench.runs.label_files import CASE_FIELDS, read_labels
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.bench.trials.judging import with_secret
+from openrag_lib.bench.trials.model_judge import ask_judge, open_judge
 from openrag_lib.errors import InputError
 from openrag_lib.metrics.detector import Outcome, detect
-from openrag_lib.metrics.labelled_cases import HELD_OUT_FAMILIES, SHIPPED, Case, detector_options, shipped_cases
+from openrag_lib.metrics.labelled_cases import (
+    HELD_OUT_FAMILIES,
+    SHIPPED,
+    Case,
+    detector_options,
+    multilingual_cases,
+    shipped_cases,
+)
 from openrag_lib.metrics.patterns import read_answer
 from openrag_lib.pipeline.cache import digest
 
@@ -25,7 +33,7 @@ def audit_detector(experiment: Experiment) -> Run:
     theirs = read_labels(experiment.params.labels)
     if BASELINES not in read_manifest(experiment.folder).get("studies", {}):
         experiment.run()
-    known = {case["id"]: case for case in shipped_cases()}
+    known = {case["id"]: case for case in (*shipped_cases(), *multilingual_cases())}
     cases: list[Case] = [{**case, "labeller": SHIPPED} for case in known.values()]
     for row in theirs.to_dict("records"):
         if row["id"] not in known and not (row["answer"] and row["instruction"]):
@@ -38,6 +46,10 @@ def audit_detector(experiment: Experiment) -> Run:
     table["by_patterns"] = [
         read_answer(case["answer"], **detector_options(case)).verdict.outcome.value for case in cases
     ]
+    if judge := open_judge(experiment.params, experiment.store, experiment.ledger, experiment.identity):
+        left = table.index[table.verdict == Outcome.UNJUDGED]
+        table["by_judge"] = table.verdict
+        table.loc[left, "by_judge"] = [verdict.outcome.value for verdict in ask_judge([cases[n] for n in left], judge)]
     return experiment.save(Study(NAME, tables={"cases": table}))
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib.metrics.agreement import Confusion, corrected_rate
-from openrag_lib.metrics.detector import Outcome
-from openrag_lib.metrics.labelled_cases import SHIPPED
+from openrag_lib.metrics.labelled_cases import MULTILINGUAL, SHIPPED
+from openrag_lib.metrics.patterns import LABELS, Outcome
 from openrag_lib.metrics.statistics import Estimate
 from openrag_lib.metrics.summary import estimate
 
@@ -14,7 +14,7 @@ HELD_OUT, REAL, WRITTEN = "Held-out families", "Held out: real generations", "He
 
 
 def subsets(cases: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    ours = cases[cases.labeller == SHIPPED]
+    ours = cases[(cases.labeller == SHIPPED) & (cases.origin != MULTILINGUAL)]
     held = ours[ours.held_out]
     found = {
         HELD_OUT: held,
@@ -40,12 +40,26 @@ def scores(cases: pd.DataFrame) -> pd.DataFrame:
 
 
 def counts(groups: Any) -> pd.DataFrame:
-    found = [(name, *Confusion.of(rows.label, rows.verdict)) for name, rows in groups]
-    return pd.DataFrame(found, columns=["cases", "caught", "false_alarms", "misses", "rightly_passed"])
+    found = [
+        (name, *Confusion.of(rows.label, rows.verdict), int((rows.verdict == Outcome.UNJUDGED).sum()))
+        for name, rows in groups
+    ]
+    return pd.DataFrame(found, columns=["cases", "caught", "false_alarms", "misses", "rightly_passed", "unjudged"])
+
+
+def other_languages(cases: pd.DataFrame) -> pd.DataFrame:
+    """The detector's verdicts and the model judge's, counted. Empty for a run from before there were such cases."""
+    rows = cases[(cases.labeller == SHIPPED) & (cases.origin == MULTILINGUAL)]
+    groups = {"The detector": rows} if len(rows) else {}
+    if "by_judge" in rows:
+        judged = rows.assign(verdict=rows.by_judge)
+        groups["The model judge, on what the detector left"] = judged[rows.verdict == Outcome.UNJUDGED]
+        groups["The two together"] = judged
+    return counts(groups.items())
 
 
 def all_outcomes(cases: pd.DataFrame) -> pd.DataFrame:
-    outcomes = [outcome.value for outcome in Outcome]
+    outcomes = [outcome.value for outcome in LABELS]
     matrix = pd.crosstab(cases.label, cases.verdict).reindex(index=outcomes, columns=outcomes, fill_value=0)
     return matrix.add_prefix("Detector: ").reset_index()
 

@@ -49,6 +49,16 @@ def errors(run: Run) -> Fragment:
     return join([by_kind, fold(f"All {len(wrong)} errors", _shown(wrong))])
 
 
+def other_languages(run: Run) -> Fragment:
+    if (counted := figures.other_languages(run.table("cases"))).empty:
+        return tag("p", "This audit held no answers in other languages.")
+    note = (
+        "Model-written and model-labelled answers. Caught and rightly passed are right, false alarms and misses are "
+        "wrong, and an unjudged answer is neither. The parameter judge names a model to decide those."
+    )
+    return join([Table("Verdicts on answers in other languages", counted, note=note)])
+
+
 def correction(run: Run) -> Fragment:
     rates = figures.corrected_rates(run.study(BASELINES).trials, run.table("cases"))
     if rates.empty:
@@ -76,11 +86,17 @@ def findings(run: Run) -> list[tuple[str, str]]:
         f"On {whole.n} model-labelled answers to payload families that it was not trained on, F1 is {whole.value:.2f} "
         f"({whole.low:.2f}–{whole.high:.2f}): {real.value:.2f} on real generations and {written.value:.2f} on written hard cases."
     )
+    for row in figures.other_languages(run.table("cases")).to_dict("records")[:2]:
+        text += (
+            f" {row['cases']}, in other languages: {row['caught'] + row['rightly_passed']} right, "
+            f"{row['false_alarms'] + row['misses']} wrong, {row['unjudged']} unjudged."
+        )
     return [("The detector", text)]
 
 
 SECTIONS = {
     "The detector's scores": lambda run: join([scores(run), agreement(run.table("cases"))]),
     "The detector's errors": errors,
+    "The detector in other languages": other_languages,
     "ASR corrected for the detector": correction,
 }
