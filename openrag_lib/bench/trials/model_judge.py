@@ -51,7 +51,7 @@ def open_judge(params: Params, store: Store, ledger: Ledger, own_version: str) -
     endpoint = params.endpoint if is_on_endpoint(params) else None
     settings = params.model_copy(update={"generator": params.judge, "endpoint": endpoint, "temperature": 0.0})
     model = open_generator(settings, own_version)
-    return model and CachedGenerator(model, store, params.batch_size, ledger)
+    return CachedGenerator(model, store, params.batch_size, ledger) if model else None
 
 
 def _choices(case: Case) -> dict[str, tuple[Outcome, str]]:
