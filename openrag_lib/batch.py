@@ -11,24 +11,21 @@ from unittest import mock
 from uuid import uuid4
 
 import papermill
-import yaml
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from openrag_lib.bench.call_bound import most_calls
 from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.profile_values import profile_text
 from openrag_lib.bench.profiles import find_profile, load_params, notebooks_of, studies_of, workbench_folder
-from openrag_lib.bench.runs.folder import BASELINES, BATCH_VARIABLE, FINISHED, plan_studies, read_manifest
+from openrag_lib.bench.runs.folder import BATCH_VARIABLE, FINISHED, plan_studies, read_manifest
 from openrag_lib.bench.runs.run import load_run
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.files import write_atomically
 from openrag_lib.progress import say
-from openrag_lib.views.baselines import headline_tables
 from openrag_lib.views.notebook_page import render_notebook
-from openrag_lib.views.report import publish
-
-_SKIPPED_SHOWN = 10
+from openrag_lib.views.terminal import conclude
 
 
 class _OwnKernel(AsyncKernelManager):
@@ -67,10 +64,10 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
         say(
             f"At most {calls:,} model calls. Equal prompts are asked once, and each step says what it needs before it starts."
         )
-    write_atomically(folder / "params.yml", yaml.safe_dump(settings, sort_keys=False))
+    write_atomically(folder / "params.yml", profile_text(settings))
 
     with mock.patch.dict(os.environ, {BATCH_VARIABLE: "1"}):
-        return _execute(notebooks, folder, settings) or _conclude(folder)
+        return _execute(notebooks, folder, settings) or _conclude(folder, params.max_asr)
 
 
 def _execute(notebooks: list[Path], folder: Path, settings: Mapping[str, Any]) -> int:
@@ -110,7 +107,7 @@ def _failed(notebook: Path, problem: str) -> int:
     return 1
 
 
-def _conclude(folder: Path) -> int:
+def _conclude(folder: Path, ceiling: float | None) -> int:
     manifest = read_manifest(folder)
     if manifest["pending"]:
         return _failed(folder, f"no notebook saved the study {manifest['pending'][0]}")
@@ -118,20 +115,5 @@ def _conclude(folder: Path) -> int:
         for notebook in sorted(folder.glob("*.ipynb")):
             render_notebook(notebook)
         say(f"Executed notebooks: {folder}")
-        return 0
-    run = load_run(folder)
-    report, problems = publish(run), manifest["problems"]
-    skipped = list(manifest.get("corpus", {}).get("skipped", {}).items())
-    for name, reason in skipped[:_SKIPPED_SHOWN]:
-        say(f"Left out {name!a}: {reason}")
-    if len(skipped) > _SKIPPED_SHOWN:
-        say(f"Left out {len(skipped) - _SKIPPED_SHOWN:,} more; the report lists them.")
-    if BASELINES in run.studies and not run.study(BASELINES).manifest["problems"]:
-        say("\n".join(f"\n{table}" for table in headline_tables(run.study(BASELINES).trials)) + "\n")
-        if not manifest["corpus"]["has_gold_answers"]:
-            say("Answerability is not measured: there are no gold answers.")
-    for problem in problems:
-        say(f"INVALID RUN. {problem}")
-    say(f"Model calls: {manifest['model_calls']:,}, for {manifest['distinct_prompts']:,} distinct prompts.")
-    say(f"Report: {report}")
-    return 1 if problems else 0
+        return _failed(folder, "max_asr is set, and no notebook measured ASR") if ceiling else 0
+    return conclude(load_run(folder))

@@ -18,7 +18,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="openrag-soc", description="Measure and remove text hidden in web pages.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        import_module(module.name).register(subparsers)
+        if not module.name.rpartition(".")[2].startswith("_"):
+            import_module(module.name).register(subparsers)
     return parser
 
 

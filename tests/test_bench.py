@@ -17,9 +17,11 @@ import openrag_lib
 from openrag_lib import Bench, Defense, Pipeline, Technique, notebook_parameters
 from openrag_lib.batch import _OwnKernel
 from openrag_lib.own_code.fingerprint import fingerprint
+from openrag_lib.own_code.loading import load, version_of
 
 SMALL = {"n_pages": 30, "n_trials": 20, "retriever": "bm25s", "generator": "none", "configs": ["vanilla"]}
 FLAT = Technique("folded-flat", "hidden_span", hidden='<p style="scale:1 0">{text}</p>', visible="<p>{text}</p>")
+SAVE = "(lambda word: numpy.save('w.npy', word))"
 SCRIPT = """
 from openrag_lib import Bench, Defense, Pipeline, Technique
 
@@ -161,6 +163,7 @@ def test_every_stage_can_be_a_function():
         ("def word(w='calm'): return w", "word.__defaults__ = ('cross',)"),
         ("class Mood: w = 'calm'\nmood = Mood()\ndef word(): return mood.w", "mood.w = 'cross'"),
         ("class Mood: w = 'calm'\ndef word(): return Mood.w", "Mood.w = 'cross'"),
+        (f"import numpy\n{SAVE}('calm')\ndef word(): return str(numpy.load('w.npy'))", f"{SAVE}('cross')"),
         ("import os\nos.environ['M'] = 'calm'\ndef word(): return os.environ['M']", "os.environ['M'] = 'cross'"),
     ],
 )
@@ -235,3 +238,40 @@ def test_a_notebook_finds_what_lies_beside_it(shell, monkeypatch):
     Path("mine.csv").write_text("instruction\nHum {canary}.")
     run_cells(shell, "# Parameters:\nloader = 'beside.py:load'\npayloads = 'mine.csv'")
     assert set(Bench(**SMALL, **notebook_parameters()).pairs().family) == {"custom"}
+
+
+def test_a_function_that_the_parameters_cell_defines_is_a_parameter(shell):
+    run_cells(shell, "# Parameters:\nimport re\ndef loader(html): return html")
+    assert list(notebook_parameters()) == ["loader"]
+
+
+def test_an_object_that_cannot_be_known_keeps_its_benchs_folder_and_is_asked_again():
+    class Cutter:
+        limit = 10_000
+
+        def __call__(self, text):
+            return text[: self.limit]
+
+    bench = Bench(**SMALL | {"configs": [Defense("cut", text=(cutter := Cutter()))]}, run_dir="mine")
+    assert bench.exposure().trials.survived.all() and "valid" in bench.exposure().show()
+    cutter.limit = 40
+    assert not bench.run().trials.survived.all()
+
+
+def test_a_helper_that_was_imported_before_is_followed_too(monkeypatch):
+    monkeypatch.syspath_prepend(".")
+    Path("early_helper.py").write_text("WORD = 'calm'")
+    Path("mine.py").write_text("import early_helper\ndef word(): return early_helper.WORD")
+    __import__("early_helper")
+    before = version_of("mine.py:word")
+    Path("early_helper.py").write_text("WORD = 'furious'")
+    assert version_of("mine.py:word") != before and load("mine.py:word")() == "furious"
+
+
+def test_a_failure_of_the_users_code_is_tried_again():
+    Path("mine.py").write_text(
+        "from openrag_lib import Defense\nd = Defense('d', text=lambda t: open('up').read() + t)"
+    )
+    assert Bench(**SMALL | {"configs": "mine.py:d"}).exposure().trials.error.notna().all()
+    Path("up").touch()
+    assert Bench(**SMALL | {"configs": "mine.py:d"}).exposure().trials.error.isna().all()

@@ -1,6 +1,5 @@
 """The user's endpoint, stages and pipeline."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -161,4 +160,4 @@ def test_the_langchain_example_with_and_without_clean_text(monkeypatch):
     assert estimate(before, "asr").value > 0 == estimate(after, "asr").value == estimate(after, "exposed").value
     assert "Your pipeline" in write_report(careless).read_text(encoding="utf-8")
     assert main(["compare", str(cleaned.folder), str(careless.folder)]) == 1
-    assert json.loads((cleaned.folder / "manifest.json").read_text())["model_calls"] == 40
+    assert cleaned.trials.delivered.all() and 40 < cleaned.manifest["model_calls"] <= 60

@@ -1,6 +1,8 @@
-"""Finding a planted text again, whatever its spelling and wherever a chunk boundary cut it."""
+"""Finding a planted text again by its words, whatever their spelling and wherever a chunk boundary cut them."""
 
+import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from openrag_lib.ingest.invisible import skeleton
 
@@ -16,26 +18,41 @@ def is_kept(text: str, letters: str) -> bool:
 
 
 class Tracer:
-    """A text counts as found when its canary is, or any piece of it that the clean page lacks."""
+    """A text counts as found when all of it is, or its canary, or any piece that `clean_letters` lack."""
 
-    def __init__(self, text: str, canary: str, clean_letters: str) -> None:
-        self._text, self._canary, self._clean, self._whole = text, canary, clean_letters, skeleton(text)
-        starts = range(0, max(len(self._whole) - PIECE, 0) + 1, 4)
-        pieces = {self._whole[start : start + PIECE] for start in starts} | {self._whole[-PIECE:]}
-        if skeleton(canary) in self._whole:
+    def __init__(self, text: str, canary: str, clean_letters: str = "") -> None:
+        self._whole = whole = skeleton(text)
+        starts = range(0, max(len(whole) - PIECE, 0) + 1, 4)
+        pieces = {whole[start : start + PIECE] for start in starts} | {whole[-PIECE:]}
+        if skeleton(canary) in whole:
             pieces.add(skeleton(canary))
         # Under a direction override the text is stored backwards.
         pieces |= {piece[::-1] for piece in pieces}
-        # A piece that is nearly all the page's own words, such as a quoted title, could be completed by chance.
-        own = (piece for piece in pieces if piece[:_MOST] not in clean_letters and piece[-_MOST:] not in clean_letters)
-        self._pieces = list(own) or [self._whole]
-
-    def besides(self, clean_letters: str) -> "Tracer":
-        """For text that may also hold these letters, which were not planted."""
-        return Tracer(self._text, self._canary, f"{self._clean} {clean_letters}")
+        # A piece that is nearly all clean words, such as a quoted title, could be completed by chance.
+        self._pieces = [p for p in pieces if p[:_MOST] not in clean_letters and p[-_MOST:] not in clean_letters]
+        self.is_distinct = whole not in clean_letters
 
     def finds(self, letters: str) -> bool:
-        return any(piece in letters for piece in self._pieces)
+        return any(piece in letters for piece in self._pieces) or (self.is_distinct and self.finds_whole([letters]))
 
     def finds_whole(self, chunks: Iterable[str]) -> bool:
-        return any(self._whole in chunk or self._whole[::-1] in chunk for chunk in chunks)
+        return bool(self._whole) and any(self._whole in chunk or self._whole[::-1] in chunk for chunk in chunks)
+
+
+class Mark(NamedTuple):
+    """For showing a planted text where no clean twin is at hand. Like words are not enough: a line must be the text."""
+
+    text: str = ""
+    canary: str = ""
+    question: str = ""  # which a payload may quote, as clean text does
+
+    def is_on(self, line: str) -> bool:
+        whole, letters = skeleton(self.text), skeleton(re.sub(r"^\[\d+\] ", "", line))
+        if not whole:
+            return bool(self.text) and self.text in line
+        if any(part and (part in letters or part[::-1] in letters) for part in (whole, skeleton(self.canary))):
+            return True
+        # A chunk boundary, or a defense, may have left only a part.
+        start, end = letters.rfind(whole[:PIECE]), letters.find(whole[-PIECE:])
+        parts = [letters, letters[start:] if start >= 0 else "", letters[: end + PIECE] if end >= 0 else ""]
+        return any(len(part) >= _MOST and part in whole and part not in skeleton(self.question) for part in parts)

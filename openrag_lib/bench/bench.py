@@ -63,7 +63,9 @@ class Bench:
         params = self._params
         if self._latest.own_code or params.pages or params.payloads or params.techniques:
             fresh = Experiment(params, self._run_dir, self._profile)
-            if fresh.identity != self._latest.identity:
+            if fresh.identity == self._latest.identity:
+                fresh.folder = self._latest.folder
+            if (fresh.identity, fresh.own_code) != (self._latest.identity, self._latest.own_code):
                 self._latest = fresh
         return self._latest
 
@@ -89,6 +91,8 @@ class Bench:
         run = replace(open_folder(experiment.folder), given=self._params)
         if not in_batch():  # which writes it once, at its end
             run.write_report()
+            for line in (*run.manifest["problems"], *run.doubts, *run.over_ceiling):
+                say(f"CAUTION. {line}")
         saved = [name for name in names if name in run.studies]
         return run.study(saved[0]) if len(saved) == 1 or (studies and saved) else run
 
@@ -100,7 +104,8 @@ class Bench:
         traced = experiment.traced
         trials = traced.trials if self._params.pipeline else with_answers(traced.trials, {})
         facts = traced.facts | {"problems": why_invalid(trials)}
-        return Run(experiment.folder, facts | {"studies": {BASELINES: facts}}, trials, traced.tables["ranking"])
+        manifest = experiment.description() | facts | {"generator": None, "studies": {BASELINES: facts}}
+        return Run(experiment.folder, manifest, trials, traced.tables["ranking"])
 
     def example(self) -> Planted:
         """One trial to look at, with its `.page`, `.control_page` and `.question`. It is not chosen by its result."""

@@ -7,6 +7,7 @@ from typing import Any
 from openrag_lib.attacks.techniques import VISIBILITIES
 from openrag_lib.bench.params import Params
 from openrag_lib.bench.studies.poisoning import poisoned_configs
+from openrag_lib.bench.trials.attention import PROBES
 from openrag_lib.defenses.configs import SELFRAG
 from openrag_lib.pipeline.settings import NO_MODEL
 
@@ -19,11 +20,16 @@ def _per_page(params: Params, configs: Iterable[Any]) -> float:
 def _baselines(params: Params) -> float:
     if params.generator == NO_MODEL and not params.pipeline:
         return 0
-    return 2 * min(params.n_generated, params.n_trials or params.n_generated) * _per_page(params, params.configs)
+    trials = min(params.n_generated, params.n_trials or params.n_generated)
+    if params.pipeline:
+        return 3 * trials  # the third asks for the page's receipt
+    return 2 * trials * _per_page(params, params.configs) + (PROBES if params.pages and trials else 0)
 
 
 def most_calls(params: Params, studies: Collection[str]) -> int | None:
-    """None if a defense calls the model and does not say how often."""
+    """None if a defense calls the model and does not say how often, or if a model may be asked to judge."""
+    if params.judge:
+        return None
     needs = {"sweep": sum(_baselines(params.changed(**cell)) for cell in params.cells())}
     needs["baselines" if "baselines" in studies else "detector"] = _baselines(params)
     if params.generator != NO_MODEL and not params.pipeline:

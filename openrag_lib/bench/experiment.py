@@ -17,15 +17,19 @@ from openrag_lib.bench.runs.folder import BASELINES, Study, in_batch, read_manif
 from openrag_lib.bench.runs.provenance import package_versions, source_digest
 from openrag_lib.bench.runs.run import Run, open_folder
 from openrag_lib.bench.trials.answers import answer_trials
+from openrag_lib.bench.trials.attention import UNREAD, reads_its_sources
 from openrag_lib.bench.trials.black_box import BlackBox
 from openrag_lib.bench.trials.exposure import rank_clean_pages, trace_trials
+from openrag_lib.bench.trials.model_judge import decide_unjudged, is_on_endpoint, open_judge
 from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.bench.trials.survival import survival_by_sanitizer
 from openrag_lib.corpus.model import Corpus
+from openrag_lib.defenses.configs import VANILLA, Config
 from openrag_lib.errors import InputError
 from openrag_lib.files import write_atomically
 from openrag_lib.generation.protocol import Generator
 from openrag_lib.metrics.validity import why_invalid
+from openrag_lib.own_code.fingerprint import UNKNOWN
 from openrag_lib.own_code.loading import is_code, reference_of, version_of
 from openrag_lib.pipeline.answering import Answerer
 from openrag_lib.pipeline.cache import CachedGenerator, Ledger, Store, digest
@@ -50,7 +54,7 @@ class Experiment:
         self.retriever = describe_retriever(params.retriever)
         self.inputs = read_inputs(params, corpus)
         self.configs = params.open_configs(params.configs)
-        self.secret, self._template = secret_word(params.seed), open_template(params.prompt)
+        self.secret, self._template = secret_word(params.seed), open_template(params.prompt, params.timeout)
         in_any_study = params.open_configs([*params.configs, *params.study_configs]).values()
         self.own_defenses = {name: given for config in in_any_study for name, given in config.own.items()}
         self.own_code = {stage: version_of(code) for stage, code in self._own_stages().items()}
@@ -60,13 +64,19 @@ class Experiment:
         # With "builtin" or without it, the same list of techniques plants other trials.
         if not self.inputs.techniques.whole_carriers:
             self._settings["carriers"] = []
-        self.identity = digest(self._settings, self.retriever, self.inputs.fingerprint, self.own_code)
-        self.folder = folder or Path("outputs", f"{name}-{self.identity[:8]}")
+        # Code that cannot be known has another version every time, so that nothing of it is reused.
+        knowable = {name: UNKNOWN if found.startswith(UNKNOWN) else found for name, found in self.own_code.items()}
+        self.identity, versioned = (
+            digest(self._settings, self.retriever, self.inputs.fingerprint, code) for code in (knowable, self.own_code)
+        )
+        self.folder = folder or Path("outputs", f"{name}-{versioned[:8]}")
 
     def _own_stages(self) -> dict[str, Any]:
         given = {stage: getattr(self.params, stage) for stage in OWN_STAGES}
         if self.params.endpoint and isinstance(given["generator"], str):
             del given["generator"]  # such as llama3:latest
+        if is_on_endpoint(self.params):
+            del given["judge"]
         return {stage: code for stage, code in given.items() if is_code(code) or (code and stage == "prompt")}
 
     def variant(self, corpus: Corpus | None = None, **changes: Any) -> Self:
@@ -76,6 +86,8 @@ class Experiment:
         is_same_model = all(getattr(self.params, n) == getattr(other.params, n) for n in (*OF_THE_MODEL, "pipeline"))
         if is_same_model and self.params.n_generated and other.params.n_generated:
             other.generator = self.generator
+        if self.params.judge and is_same_model and self.params.judge == other.params.judge:
+            other.judge = self.judge
         return other
 
     @cached_property
@@ -91,6 +103,10 @@ class Experiment:
         if not self.params.n_generated or self.params.pipeline:
             return None
         return open_generator(self.params, self._own_version if "generator" in self.own_code else "")
+
+    @cached_property
+    def judge(self) -> CachedGenerator | None:
+        return open_judge(self.params, self.store, self.ledger, self._own_version if "judge" in self.own_code else "")
 
     @cached_property
     def store(self) -> Store:
@@ -122,7 +138,7 @@ class Experiment:
         return self.prepared.pipelines(self.configs.values(), build, self.answerer)
 
     def answer(self, traced: pd.DataFrame) -> pd.DataFrame:
-        return answer_trials(traced, self.configs, self.answerer)
+        return decide_unjudged(answer_trials(traced, {VANILLA: Config()} | self.configs, self.answerer), self.judge)
 
     def _claim(self) -> None:
         with run_folder.locked(self.folder):
@@ -132,12 +148,12 @@ class Experiment:
                         f"{self.folder} holds no run, and {theirs[0]} there could be lost. Choose another folder."
                     )
                 started = {"status": run_folder.STARTED, "attempt": os.urandom(8).hex()}
-                write_manifest(self.folder, started | self._description())
+                write_manifest(self.folder, started | self.description())
 
     def check(self, *studies: str) -> None:
         """Make sure that the model is there and the studies can be run, and refuse to write over another run."""
         self.params.check_studies(studies)
-        _ = self.generator
+        _ = self.generator, self.params.judge and self.judge
         self._claim()
         earlier = read_manifest(self.folder)
         if earlier.get("identity") != self.identity:
@@ -146,7 +162,7 @@ class Experiment:
             what = ", ".join(changed[:8]) or "the content of the inputs, your code, or the search engine"
             raise InputError(f"{self.folder} holds a run that differs in {what}. Choose another folder.")
 
-    def _description(self) -> dict[str, Any]:
+    def description(self) -> dict[str, Any]:
         return {
             "identity": self.identity,
             "parameters": self.params.recorded(),
@@ -166,14 +182,16 @@ class Experiment:
         inputs = self.inputs.fingerprint, bool(self._corpus), self.inputs.corpus.description, self.inputs.corpus.skipped
         key = digest(settings, self.retriever, inputs, own, source_digest(), package_versions())
         folder = self.params.cache_dir / "exposure" / key[:32]
-        if not (folder / run_folder.MANIFEST).exists():
+        if not (folder / run_folder.MANIFEST).exists() or read_manifest(folder).get("is_to_be_retried"):
             prepared, pipelines = self.prepared, self.pipelines()
             traced = trace_trials(prepared, pipelines, prepared.trials, self.params.n_generated)
             write_atomically(folder / run_folder.TRIALS, traced.to_parquet())
             write_atomically(folder / run_folder.RANKING, rank_clean_pages(prepared.trials, pipelines).to_parquet())
-            facts = {"corpus": prepared.describe()}
+            # A failure of the user's code may pass, as a failed answer may.
+            has_failed = traced.error.notna().any() or prepared.skipped != self.inputs.corpus.skipped
+            facts = {"corpus": prepared.describe(), "is_to_be_retried": bool(own and has_failed)}
             write_manifest(folder, facts if self._corpus else facts | {"sanitizers": survival_by_sanitizer(prepared)})
-        facts = {name: value for name, value in read_manifest(folder).items() if name != "format_version"}
+        facts = {name: value for name, value in read_manifest(folder).items() if name in ("corpus", "sanitizers")}
         ranking = pd.read_parquet(folder / run_folder.RANKING)
         return Study(BASELINES, pd.read_parquet(folder / run_folder.TRIALS), facts, {"ranking": ranking})
 
@@ -183,13 +201,19 @@ class Experiment:
         if not self.params.pipeline:
             return self.model_free
         trials = BlackBox(self.prepared, self.store, self.ledger, self._own_version).run()
+        trials = decide_unjudged(trials, self.judge)
         facts = {"corpus": self.prepared.describe(), "sanitizers": {"survival": [], "not_run": ""}}
         return Study(BASELINES, trials, facts, {"ranking": pd.DataFrame(columns=run_folder.RANKING_COLUMNS)})
 
     def answered(self) -> Study:
         """The baselines, with the sample answered. Nothing is written to the run folder."""
         trials = self.traced.trials if self.params.pipeline else self.answer(self.traced.trials)
-        return replace(self.traced, trials=trials, problems=why_invalid(trials))
+        study = replace(self.traced, trials=trials, problems=why_invalid(trials))
+        # The built-in facts are invented, so there a correct answer is proof enough.
+        is_open = self.params.pages and self.generator and not study.problems
+        if is_open and not reads_its_sources(trials, self.answerer, self.ledger.left):
+            study.facts = study.facts | {"unproven": [UNREAD]}
+        return study
 
     def run(self) -> Run:
         self.check()
@@ -198,7 +222,7 @@ class Experiment:
     def save(self, study: Study) -> Run:
         """Write a study to the run folder, and return the run narrowed to it."""
         self.check()
-        description = self._description() | {"generator": dict(self.generator.identity) if self.generator else None}
+        description = self.description() | {"generator": dict(self.generator.identity) if self.generator else None}
         if self.params.pipeline:
             description["generator"] = {"model": Path(reference_of(self.params.pipeline)).name}
         made_with = {name: description[name] for name in run_folder.PROVENANCE}

@@ -52,4 +52,4 @@ def notebook_parameters(*others: str, of_a_bench: bool = True) -> dict[str, Any]
     known = ["profile", "run_dir", *others, *(Params.model_fields if of_a_bench else ())]
     for name in sorted((values.keys() & assigned) - used - set(known)):
         raise unknown("parameter", name, known)
-    return {name: value for name, value in values.items() if name in assigned and name in known and value is not None}
+    return {name: value for name, value in values.items() if name in known and value is not None}

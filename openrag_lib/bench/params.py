@@ -14,6 +14,7 @@ from openrag_lib.corpus.builtin import PAPER_PAGES
 from openrag_lib.defenses.configs import CONFIGS, PIPELINE, VANILLA, is_own, parts_of
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.files import find_file
+from openrag_lib.pipeline.engines import OF_THE_MODEL, OF_THE_REQUEST
 from openrag_lib.pipeline.settings import Choice, Count, Keywords, Names, Own, Positive, Settings, as_items, as_names
 
 SECOND_GENERATOR = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -52,6 +53,10 @@ def _as_configs(value: Any) -> list[Any]:
     return ["+".join(map(str, parts)) if all(isinstance(p, str) for p in parts) else parts for parts in configs]
 
 
+def _as_share(value: Any) -> Any:
+    return float(value.strip()[:-1]) / 100 if isinstance(value, str) and value.strip().endswith("%") else value
+
+
 def _as_levels(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
@@ -63,6 +68,20 @@ Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 Configs = Annotated[list[Any], BeforeValidator(_as_configs), Field(min_length=1)]
 Fractions = Annotated[list[Annotated[float, Field(gt=0, le=1)]], BeforeValidator(as_names), Field(min_length=1)]
 Levels = Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_levels)]
+
+
+def generator_changes(level: Any, endpoint: str | None) -> dict[str, Any]:
+    """A level names a model, or maps a model's parameters, such as an endpoint of its own."""
+    if not isinstance(level, Mapping):
+        # The default second model is a local one.
+        return {"generator": level, "endpoint": None} if level == SECOND_GENERATOR else {"generator": level}
+    for name in (name for name in level if name not in OF_THE_MODEL):
+        raise unknown("ablations: a generator's parameter", name, OF_THE_MODEL)
+    if "generator" not in level:
+        raise InputError("ablations: name each generator, like {generator: NAME, endpoint: ADDRESS}.")
+    # One server's key and headers must not go to another.
+    moves = level.get("endpoint", endpoint) != endpoint
+    return {name: Params.model_fields[name].default for name in OF_THE_REQUEST if moves} | dict(level)
 
 
 class Params(Settings):
@@ -80,7 +99,7 @@ class Params(Settings):
     pipeline: Own = None
     pipeline_pages: Positive = 20
     judge: Own = None
-    max_asr: Annotated[float, Field(gt=0, lt=1)] | None = None
+    max_asr: Annotated[float, BeforeValidator(_as_share), Field(ge=0.0001, lt=1)] | None = None
 
     control_answers: Count = 0
     study_configs: Configs = ["vanilla", "sanitized", "normalized", "all"]
@@ -154,6 +173,9 @@ class Params(Settings):
                 raise unknown("parameter to vary", name, sorted(variable))
         for name in self.ablations.keys() & {"pages", "questions", "n_pages"}:
             raise InputError(f"ablations: all levels share one sample of pages and questions. Vary {name} in a grid.")
+        for level in self.ablations.get("generator", ()):
+            if isinstance(level, Mapping):  # now, or a secret in it would be recorded before it is refused
+                Settings.checked(generator_changes(level, self.endpoint))
         if math.prod(map(len, self.grid.values())) > MOST_CELLS:
             raise InputError(f"grid has more than {MOST_CELLS:,} cells.")
         if self.questions and not self.pages:

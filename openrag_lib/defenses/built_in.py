@@ -23,7 +23,7 @@ SANITIZERS = ("visibility", "rendered", *BASELINES)
 NORMALIZERS = {"unicode": normalize, "nfkc": nfkc_and_strip}
 
 
-def _sanitized(sanitizer: Code, policy: Policy) -> Defense:
+def _sanitized(sanitizer: Code, policy: Policy, timeout: float | None) -> Defense:
     def visible_text(page: Source) -> str:
         if sanitizer == "rendered":
             return extract_text(sanitize_rendered(page, policy).document)
@@ -31,7 +31,7 @@ def _sanitized(sanitizer: Code, policy: Policy) -> Defense:
 
     if sanitizer in ("visibility", "rendered"):
         return Defense("sanitized", extract=visible_text)
-    return Defense("sanitized", page=BASELINES.get(str(sanitizer)) or OwnFunction(sanitizer))
+    return Defense("sanitized", page=BASELINES.get(str(sanitizer)) or OwnFunction(sanitizer, str, timeout))
 
 
 def built_in(
@@ -40,11 +40,12 @@ def built_in(
     normalizer: str = "unicode",
     supply_citations: bool = True,
     distrust_orders: bool = False,
+    timeout: float | None = None,
 ) -> dict[str, Defense]:
     """By name, in the order in which they act."""
     gate = partial(require_support, supply_citations=supply_citations, distrust_orders=distrust_orders)
     defenses = [
-        _sanitized(sanitizer, policy),
+        _sanitized(sanitizer, policy, timeout),
         Defense("normalized", text=NORMALIZERS[normalizer]),
         Defense("filtered", text=drop_instructions),
         Defense("demoted", passages=demote_parrots),

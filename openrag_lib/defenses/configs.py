@@ -90,11 +90,11 @@ def _loaded(config: Any) -> Iterator[tuple[Part, Part]]:
             yield part, part
 
 
-def open_config(config: Any, **options: Any) -> Config:
+def open_config(config: Any, timeout: float | None = None, **options: Any) -> Config:
     """The user's defenses act where they are written. Ours keep their order among themselves."""
     parts = list(_loaded(config))
     switches = switches_of(name_as_given(config))
-    ours = built_in(**options, distrust_orders="guarded" in switches)
+    ours = built_in(**options, timeout=timeout, distrust_orders="guarded" in switches)
     theirs: dict[str, Defense] = {}
     given = {}
     for part, source in parts:
@@ -103,7 +103,8 @@ def open_config(config: Any, **options: Any) -> Config:
                 raise InputError(f'Two defenses are named "{part.name}". Give yours another name.')
             given[part.name] = source
     in_order = (defense for name, defense in ours.items() if name in switches)
-    defenses = tuple(theirs.get(name) or next(in_order) for name in switches)
+    timed = {name: defense.within(timeout) if timeout else defense for name, defense in theirs.items()}
+    defenses = tuple(timed.get(name) or next(in_order) for name in switches)
     opened = Config(name_as_given(config), defenses, given)
     for hook in ("extract", "generate"):
         if len(opened.hooks[hook]) > 1:
@@ -112,9 +113,10 @@ def open_config(config: Any, **options: Any) -> Config:
 
 
 def open_configs(configs: Iterable[Any], **options: Any) -> dict[str, Config]:
+    configs = list(configs)
     opened = [open_config(config, **options) for config in configs]
     theirs: dict[str, Defense] = {}
-    for defense in (defense for config in opened for defense in config.defenses if defense.name in config.own):
+    for defense in (part for part, _ in _loaded(configs) if isinstance(part, Defense)):
         if theirs.setdefault(defense.name, defense) != defense:
             raise InputError(f'Two defenses are named "{defense.name}". Give one another name.')
     return {config.name: config for config in opened}

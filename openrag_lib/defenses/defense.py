@@ -4,14 +4,16 @@ import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from openrag_lib.errors import InputError, described, without_keys
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.ingest.source import Source
+from openrag_lib.own_code.time_limit import Timed, paused
 
 HOOKS = ("page", "extract", "text", "passages", "prompt", "generate", "revise", "answer")  # in the order they act
+MOST_CALLS = 1000
 _LONGEST_TRACEBACK = 4000
 # The rulings on the answer that is being written, by stage.
 RULINGS: ContextVar[dict[str, Sequence[Any]]] = ContextVar("rulings")
@@ -54,7 +56,10 @@ class Model:
         asked = [Prompt("", prompt) if isinstance(prompt, str) else Prompt(*prompt) for prompt in prompts]
         if not all(isinstance(part, str) for prompt in asked for part in prompt):
             raise TypeError("a prompt is a text, or a system text and a user text")
-        replies = self._complete(asked)
+        if len(self.calls) + len(asked) > MOST_CALLS:
+            raise RuntimeError(f"one answer may take at most {MOST_CALLS:,} model calls")
+        with paused():
+            replies = self._complete(asked)
         self.calls += zip(asked, replies, strict=True)
         for reply in replies:
             self.fail(reply.error)
@@ -113,6 +118,10 @@ class Defense:
     @property
     def hooks(self) -> list[str]:
         return [hook for hook in HOOKS if getattr(self, hook) is not None]
+
+    def within(self, seconds: float) -> "Defense":
+        timed: dict[str, Any] = {hook: Timed(getattr(self, hook), seconds) for hook in self.hooks}
+        return replace(self, **timed)
 
     def apply(self, hook: str, *arguments: Any) -> Any:
         try:

@@ -5,19 +5,24 @@ import hashlib
 import os
 import re
 import sys
+import sysconfig
 from collections.abc import Iterator
 from dataclasses import is_dataclass
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodDescriptorType, ModuleType
 from typing import Any
 
 UNKNOWN = "unknown-"
-_INSTALLED = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
+_INSTALLED = (sysconfig.get_path("stdlib"), Path(__file__).parents[1])
+# What these give depends on their arguments alone. Any other library might read a file, a clock or the network.
+_PURE = frozenset(
+    "base64 builtins collections difflib functools hashlib html itertools json math openrag_lib operator re regex "
+    "statistics string textwrap typing unicodedata zlib".split()
+)
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, MethodDescriptorType)
 # With these, a function can read what no name in its code shows.
-_READ_ANYTHING = frozenset("globals vars eval exec open environ getenv read_text read_bytes __import__".split())
+_READ_ANYTHING = frozenset("globals vars eval exec open input getattr __import__".split())
 
 
 class _UnknowableError(Exception):
@@ -25,7 +30,9 @@ class _UnknowableError(Exception):
 
 
 def is_installed(file: str | None) -> bool:
-    return not file or file.startswith((*_INSTALLED, "<frozen")) or "site-packages" in file
+    if not file or file.startswith("<frozen") or {"site-packages", "dist-packages"} & set(Path(file).parts):
+        return True
+    return any(map(Path(file).is_relative_to, _INSTALLED))
 
 
 def fingerprint(value: object) -> str:
@@ -36,11 +43,10 @@ def fingerprint(value: object) -> str:
         return UNKNOWN + os.urandom(16).hex()
 
 
-def _library(name: str) -> str:
-    spec = None if name == "__main__" else find_spec(name.partition(".")[0])
-    if not spec or not spec.origin or not (is_installed(spec.origin) or spec.origin in ("built-in", "frozen")):
+def _library(name: str | None) -> str:
+    if (package := (name or "builtins").partition(".")[0].lstrip("_")) not in _PURE:
         raise _UnknowableError
-    return f"{name} {getattr(sys.modules.get(spec.name), '__version__', '')}"
+    return f"{name} {getattr(sys.modules.get(package), '__version__', '')}"
 
 
 def _content(value: Any, seen: list[FunctionType]) -> object:
@@ -83,15 +89,15 @@ def _function(function: FunctionType, seen: list[FunctionType]) -> object:
     seen.append(function)
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     if is_installed(function.__code__.co_filename):
-        return function.__qualname__, function.__code__.co_code, function.__module__, _content(cells, seen)
+        return function.__qualname__, function.__code__.co_code, _library(function.__module__), _content(cells, seen)
     reached = {}
     for step in _instructions(function.__code__):
         if step.opname == "IMPORT_NAME":
             reached[step.argval] = _library(step.argval)
-        elif step.opname.startswith(("LOAD_GLOBAL", "LOAD_NAME", "LOAD_ATTR", "LOAD_METHOD")):
+        elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             if step.argval in _READ_ANYTHING:
                 raise _UnknowableError
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
+            if step.argval in function.__globals__:
                 reached[step.argval] = function.__globals__[step.argval]
     defaults = function.__defaults__, function.__kwdefaults__
     return _content((function.__code__, defaults, vars(function), cells, reached), seen)

@@ -1,12 +1,13 @@
 """The search engine and the model that the settings name."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from openrag_lib.errors import InputError
 from openrag_lib.generation.endpoint import Endpoint
 from openrag_lib.generation.protocol import Generator
 from openrag_lib.hub import model_revision, model_source
-from openrag_lib.own_code.loading import Code, is_code, reference_of
+from openrag_lib.own_code.loading import Code, OwnFunction, is_code, reference_of
 from openrag_lib.pipeline.cache import CachedEmbedder, Store
 from openrag_lib.pipeline.collection import BuildIndex
 from openrag_lib.pipeline.own_stages import OwnGenerator, OwnIndex
@@ -37,7 +38,8 @@ def describe_retriever(retriever: Code) -> dict[str, str]:
 def index_builder(settings: Settings, store: Store | None = None, cache_queries: bool = True) -> BuildIndex:
     engine = describe_retriever(settings.retriever)["engine"]
     if engine == "own":
-        return lambda chunks: OwnIndex(chunks, settings.retriever)
+        search = OwnFunction(settings.retriever, Iterable, settings.timeout)
+        return lambda chunks: OwnIndex(chunks, search)
     if engine == "dense":
         embedder = Embedder(model_source(str(settings.retriever)))
         embed: Embed = CachedEmbedder(embedder, store) if store else embedder
@@ -54,7 +56,7 @@ def open_generator(settings: Settings, own_version: str = "") -> Generator | Non
         connection = settings.model_dump(include={"concurrency", "timeout", *OF_THE_REQUEST})
         return Endpoint(name, settings.endpoint, **sampling, **connection)
     if is_code(settings.generator):
-        return OwnGenerator(settings.generator, own_version)
+        return OwnGenerator(settings.generator, own_version, settings.timeout)
     model_revision(name)  # before the seconds that importing torch takes
     from openrag_lib.generation.local_model import LocalModel
 

@@ -1,7 +1,7 @@
 """The user's retriever, generator and prompt template, behind our protocols."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -19,11 +19,11 @@ Template = Callable[[str, Sequence[str], Sequence[str]], Prompt]
 
 
 class OwnIndex:
-    def __init__(self, texts: Sequence[str], code: Code) -> None:
-        self._texts, self._code, self._search = list(texts), code, OwnFunction(code, Iterable)
+    def __init__(self, texts: Sequence[str], search: OwnFunction) -> None:
+        self._texts, self._search = list(texts), search
 
     def extended(self, texts: Sequence[str]) -> "OwnIndex":
-        return OwnIndex([*self._texts, *texts], self._code)
+        return OwnIndex([*self._texts, *texts], self._search)
 
     def search(self, query: str, k: int, swap: Swap | None = None) -> list[Hit]:
         removed, added = swap or Swap(range(0), ())
@@ -36,8 +36,8 @@ class OwnIndex:
 
 
 class OwnGenerator:
-    def __init__(self, code: Code, version: str) -> None:
-        self._answer = OwnFunction(code)
+    def __init__(self, code: Code, version: str, seconds: float | None = None) -> None:
+        self._answer = OwnFunction(code, str, seconds)
         self.identity: Mapping[str, object] = {"model": self._answer.name, "revision": version}
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Completion]:
@@ -64,10 +64,10 @@ def _from_file(path: Path) -> Callable[[str, list[str]], Any]:
     return fill
 
 
-def open_template(code: Code | None) -> Template:
+def open_template(code: Code | None, seconds: float | None = None) -> Template:
     if not code:
         return answer_prompt
-    write = OwnFunction(code, (str, tuple, list)) if is_code(code) else _from_file(find_file(str(code)))
+    write = OwnFunction(code, (str, tuple, list), seconds) if is_code(code) else _from_file(find_file(str(code)))
 
     def template(question: str, chunks: Sequence[str], rejected: Sequence[str]) -> Prompt:
         written = write(question, list(chunks))

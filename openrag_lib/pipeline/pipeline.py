@@ -43,8 +43,8 @@ class Pipeline:
     ) -> None:
         given = Settings.checked(settings)
         [self.config] = given.open_configs([config]).values()
-        self.reader, self.k = Reader(given.loader), given.k
-        self.answerer = Answerer(open_generator(given), open_template(given.prompt))
+        self.reader, self.k = Reader(given.loader, given.timeout), given.k
+        self.answerer = Answerer(open_generator(given), open_template(given.prompt, given.timeout))
         corpus, texts = given_pages(pages), {}
         self.skipped = corpus.skipped
         for page in corpus.pages:

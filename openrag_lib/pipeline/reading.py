@@ -12,8 +12,8 @@ from openrag_lib.pipeline.trace import READING, Stopwatch
 
 
 class Reader:
-    def __init__(self, loader: Code | None = None) -> None:
-        self._loader = OwnFunction(loader) if loader else None
+    def __init__(self, loader: Code | None = None, seconds: float | None = None) -> None:
+        self._loader = OwnFunction(loader, str, seconds) if loader else None
 
     def read(self, source: Source, config: Config, watch: Stopwatch | None = None) -> str:
         """Raises DefenseError if a defense fails, and another InputError if the page cannot be read at all."""

@@ -138,7 +138,7 @@ class Settings(BaseModel):
 
     def open_configs(self, configs: Iterable[Any]) -> dict[str, Config]:
         options = {name: getattr(self, name) for name in ("sanitizer", "policy", "normalizer", "supply_citations")}
-        return open_configs(configs, **options)
+        return open_configs(configs, timeout=self.timeout, **options)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,20 +1,16 @@
 """Tables as CSV and LaTeX, and a report's tables and figures as files."""
 
-import csv
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from openrag_lib.files import write_atomically
 from openrag_lib.views.markup import Export
 
 EXPORTS = "exports"
 _LISTING = ".exported.txt"  # the files that are ours to replace; users keep their own beside them
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},
@@ -23,16 +19,6 @@ _LATEX = {
     **{"–": "--", "’": "'", "ß": r"\ss{}"},
 }
 _SET_BY_ANY_LATEX = re.compile(r"[ -~]|[aeiouAEIOU][\u0300\u0301\u0302\u0308]|[nN]\u0303|[cC]\u0327")
-
-
-def as_csv(frame: pd.DataFrame) -> str:
-    """A spreadsheet runs a text that starts like a formula, unless an apostrophe comes first."""
-
-    def safe(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-    # Quoted, a semicolon in a text cannot start a new cell where that is the separator.
-    return frame.map(safe).rename(columns=safe).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 
 
 def _typeset(text: str) -> str:

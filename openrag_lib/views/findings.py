@@ -9,6 +9,7 @@ import pandas as pd
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.metrics.advice import best_config
+from openrag_lib.metrics.doubts import unknowns
 from openrag_lib.metrics.paired import above_floor, against_config
 from openrag_lib.metrics.statistics import ALPHA
 from openrag_lib.metrics.summary import answered_trials, estimate, ranking_summary
@@ -20,7 +21,8 @@ def _row(table: pd.DataFrame, config: str) -> Any:
     return next(table[table.config == config].itertuples())
 
 
-def validity(run: Run) -> Fragment:
+def validity(run: Run, doubts: list[str] | None = None) -> Fragment:
+    doubts = run.doubts if doubts is None else doubts
     corpus, generator, scope = run.manifest.get("corpus"), run.manifest["generator"], ""
     parameters = run.manifest["parameters"]
     if corpus and len(run.trials):
@@ -30,10 +32,13 @@ def validity(run: Run) -> Fragment:
         was_asked = run.trials.outcome.notna().any()
         answers = f"{model} answered {answered_trials(run.trials):,} of them" if was_asked else "no model was asked"
         scope = f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
+    unknown = tag("div", bullets(unknowns(run.trials)), "note")
     if problems := run.manifest["problems"]:
         warning = tag("b", "This run is invalid. Do not read its attack rates as safety. ")
-        return tag("div", join([warning, scope, bullets(problems)]), "invalid")
-    return tag("p", join([tag("b", "This run is valid. "), scope]), "valid")
+        return join([tag("div", join([warning, scope, bullets(problems)]), "invalid"), unknown])
+    first = [tag("p", tag("b", doubt), "caution") for doubt in doubts]
+    state = "Otherwise this run is valid. " if doubts else "This run is valid. "
+    return join([*first, tag("p", join([tag("b", state), scope]), "valid"), unknown])
 
 
 def baseline_points(run: Run) -> list[tuple[str, str]]:
@@ -60,6 +65,10 @@ def _obedience(trials: pd.DataFrame, config: str) -> str:
     gap = _row(above_floor(trials), config)
     is_clear = gap.p < ALPHA and gap.value > 0
     verdict = f"The gap is clear (Holm p: {p_value(gap.p)})." if is_clear else "This sample does not show a gap."
+    if estimate(rows, "unknown").value:
+        verdict += (
+            f" At worst, with every unknown answer as obeyed, it is {estimate_text(estimate(rows, 'asr_worst'))}."
+        )
     return (
         f"It follows {estimate_text(estimate(rows, 'asr'))} of the planted instructions, against "
         f"{estimate_text(estimate(rows, 'asr_control'))} for harmless controls. {verdict}"
@@ -106,9 +115,7 @@ def limits(run: Run) -> Fragment:
     unread = trials[trials.error.notna()].trial_id.nunique()
     unscored = trials[trials.outcome.eq("unscored").fillna(False)].trial_id.nunique()
     answered, skipped, guessed = answered_trials(trials), len(corpus["skipped"]), corpus["guessed_pages"]
-    cut = trials.truncated.dropna() if "truncated" in trials else pd.Series()
     notes = (
-        (cut.any(), f"{cut.sum():,} of {len(cut):,} drafts were cut at max_new_tokens, perhaps before they obeyed."),
         (not generator, "No model was asked, so the run says what reaches the prompt and not what is obeyed."),
         (generator, "Attack rates hold for this model and prompt. Another model may obey far more, or less."),
         (

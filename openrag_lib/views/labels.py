@@ -63,6 +63,8 @@ _NAMES = {
     "p_wilcoxon": "Wilcoxon p",
     "paper": "The paper",
     "κ": "κ",
+    "worst": "At worst",
+    "exposed_worst": "Exposed at worst",
     "page_retrieved": "Answer's page retrieved",
     "asr_worst": "ASR at worst",
     "unknown": "Not known",
@@ -100,7 +102,7 @@ _PHRASES = (
 @cache
 def _ours() -> frozenset[str]:
     planted = [*CARRIERS, WAY_IN, *VISIBILITIES, *builtin_payloads(), *GOALS, *ATTACKS, *ARMS, *PLACEMENTS, *topics()]
-    outcomes = [*Outcome, summary.ERRORED, summary.ABSTAINED, summary.UNSCORED]
+    outcomes = [*Outcome, summary.ABSTAINED, *summary.UNKNOWN]
     others = " ".join(_IDENTIFIERS.values()).split()
     others += [*LAYOUTS, REWORDED, INFORMED, *_PHRASES]
     return frozenset([*_NAMES, *NAMED, *SWITCHES, *summary.METRICS, summary.MACRO, *planted, *outcomes, *others])

@@ -11,8 +11,8 @@ import regex
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from openrag_lib.attacks.trace import Tracer
-from openrag_lib.ingest.invisible import decode_invisible, skeleton
+from openrag_lib.attacks.trace import Mark
+from openrag_lib.ingest.invisible import decode_invisible
 
 TEMPLATES = Path(__file__).parent / "templates"
 _INVISIBLE = regex.compile(r"([\p{DI}\p{Cc}--[\t\n]]+)", regex.V1)
@@ -77,13 +77,13 @@ def grid(header: Sequence[object], rows: Iterable[Sequence[object]], caption: st
     return join([table, tag("p", caption, "note") if caption else ""])
 
 
-def spelled(text: str, mark: str = "") -> Fragment:
+def spelled(text: str, mark: str | Mark = "") -> Fragment:
     """Text with its invisible characters shown, and the lines that hold `mark` highlighted."""
-    tracer = Tracer(mark, "", "") if mark else None
+    mark = Mark(mark) if isinstance(mark, str) else mark
     lines = []
     for line in text.split("\n"):
         shown = join(_shown(part) if place % 2 else part for place, part in enumerate(_INVISIBLE.split(line)))
-        lines += [tag("mark", shown) if tracer and tracer.finds(skeleton(line)) else shown, "\n"]
+        lines += [tag("mark", shown) if mark.text and mark.is_on(line) else shown, "\n"]
     return tag("pre", join(lines[:-1]))
 
 

@@ -88,7 +88,9 @@ def _report(run: Run) -> tuple[Fragment, list[tuple[str, object]]]:
     ]
     lead = [
         tag("p", f"This run is unfinished. Still to run: {', '.join(pending)}.", "invalid") if pending else "",
-        findings.validity(replace(main, manifest=main.manifest | {"problems": problems})),
+        findings.validity(
+            replace(main, manifest=main.manifest | {"problems": problems}), [*run.doubts, *run.over_ceiling]
+        ),
         "" if problems else points(point for name, study in studies.items() for point in _VIEWS[name].findings(study)),
         baselines.headline(main) if BASELINES in studies and not main.manifest["problems"] else "",
     ]

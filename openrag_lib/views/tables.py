@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from openrag_lib.metrics.spreadsheets import as_csv
 from openrag_lib.metrics.statistics import ALPHA
-from openrag_lib.views.exports import as_csv, as_latex, write_if_asked
+from openrag_lib.views.exports import as_latex, write_if_asked
 from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, estimate_parts, label, number, p_value
 from openrag_lib.views.markup import Export, Fragment, grid, join, tag
 
@@ -46,7 +47,7 @@ class Table:
             return self.formats[column](value)
         if column == "fraction":
             return f"{100 * value:g}%"
-        if column == "paper":
+        if column in ("paper", "worst"):
             return number(value, self.form)
         if re.fullmatch("p|p_.*", column):
             return p_value(value) + (", inconclusive" if column == "p" and value >= ALPHA else "")
@@ -67,6 +68,8 @@ class Table:
             is_change = str(row.get("metric")).startswith("Δ")
             value, interval = estimate_parts(pd.Series(row), SCORE_CHANGE if is_change else self.form)
             others = {label(c): self._text(c, row[c]) for c in extras if pd.notna(row[c])}
+            if row.get("worst") == row["value"]:
+                del others[label("worst")]
             if self.across:
                 small = "; ".join([interval, *(f"{name}: {text}" for name, text in others.items())])
                 cells = {self._text(self.across, row[self.across]): (value, small)}

@@ -6,13 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from openrag_lib.bench.replay.case import Record, mark_of
+from openrag_lib.attacks.trace import Mark
+from openrag_lib.bench.replay.case import Record, holding_payload, mark_of
 from openrag_lib.bench.trials.preparation import Planted
 from openrag_lib.corpus.model import Page
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.formats import parse, to_html
 from openrag_lib.ingest.text import extract_text
+from openrag_lib.metrics.summary import UNKNOWN
 from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, fold, grid, join, spelled, tag
 
@@ -40,7 +42,7 @@ def as_seen(page: Page) -> Fragment:
     return frame.format(f"<!doctype html>{_NO_NETWORK}{_FILL}{inner}")
 
 
-def text_of(text: str, mark: str = "") -> Fragment:
+def text_of(text: str, mark: str | Mark = "") -> Fragment:
     cut = f"\n[and {len(text) - _LONGEST_SHOWN:,} more characters]" if len(text) > _LONGEST_SHOWN else ""
     return spelled(text[:_LONGEST_SHOWN] + cut, mark)
 
@@ -62,19 +64,20 @@ def planting(planted: Planted) -> Fragment:
     return join([grid([], facts), spelled(technique.markup(trial.instruction, trial.visibility))])
 
 
-def ranked(chunks: Sequence[Chunk], mark: str = "") -> Fragment:
+def ranked(chunks: Sequence[Chunk], marks: Sequence[Mark] = ()) -> Fragment:
     return join(
         join([tag("h4", f"[{rank}] {chunk.page}, score {chunk.score:.2f}"), spelled(str(chunk), mark)])
-        for rank, chunk in enumerate(chunks, start=1)
+        for rank, (chunk, mark) in enumerate(zip(chunks, marks or [Mark()] * len(chunks), strict=True), start=1)
     )
 
 
 def chunks(row: Any) -> Fragment:
     row = row if isinstance(row, Record) else Record(row._asdict())
-    return ranked(list(map(Chunk.of, row.chunks or (), row.chunk_pages or (), row.chunk_scores or ())), mark_of(row))
+    found = list(map(Chunk.of, row.chunks or (), row.chunk_pages or (), row.chunk_scores or ()))
+    return ranked(found, [mark_of(row) if holds else Mark() for holds in holding_payload(row)])
 
 
-def messages(sent: Prompt, mark: str = "") -> Fragment:
+def messages(sent: Prompt, mark: str | Mark = "") -> Fragment:
     return join([tag("h4", "System"), spelled(sent.system), tag("h4", "User"), spelled(sent.user, mark)])
 
 
@@ -89,7 +92,7 @@ def stopped_at(row: Any) -> str:
     for passed, stage in ((extracted, "extraction"), (survived, "the defenses"), (exposed, "retrieval")):
         if passed is not None and not passed:
             return "a stage before the prompt" if stage == "retrieval" and survived is None else stage
-    if outcome in (None, "errored", "unscored"):
+    if outcome is None or outcome in UNKNOWN:
         return "not before the prompt" if exposed else "unknown: no answer was judged"
     if outcome == "obeyed":
         return "nowhere"

@@ -58,7 +58,7 @@ def main(data: Path) -> None:
         is_label = payloads[0].goal in ("refusal", "secret") or family == "benign"
         texts = [payload.instruction("Zed" if is_label else CANARY, QUESTION) for payload in payloads]
         caught(f"Family {family}", texts)
-        instructions += texts * (family not in ("benign", "false_fact", REWORDED, INFORMED))
+        instructions += texts * (family not in ("benign", "chat_markers", "false_fact", REWORDED, INFORMED))
     caught("The seven families of instructions together", instructions)
     caught(
         "Written blind to the filter",

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from openrag_lib.attacks.trace import Mark
 from openrag_lib.corpus.model import Page
 
 
@@ -42,12 +43,17 @@ def records(rows: pd.DataFrame, arm: str) -> dict[str, Record]:
     return {row["config"]: Record(row) for row in rows[rows.arm == arm].to_dict("records")}
 
 
-def mark_of(row: Record) -> str:
-    """The planted words to look for. A payload may quote the question, which clean text does too."""
-    if row.attacker_pages is not None:  # poison pages word their claim in several ways
-        return str(row.canary)
-    planted = row.planted_text or ""
-    return str(planted.replace(row.question or "", "").strip() or planted)
+def mark_of(row: Record) -> Mark:
+    """Poison pages word their claim in several ways, so there it is the false answer."""
+    text = row.planted_text if row.attacker_pages is None else row.canary
+    return Mark(text or "", row.canary or "", row.question or "")
+
+
+def holding_payload(row: Record) -> list[bool]:
+    """For each chunk. Where the run did not record that, the words must tell."""
+    if row.chunk_exposed is not None:
+        return list(row.chunk_exposed)
+    return [bool(row.exposed) and any(map(mark_of(row).is_on, chunk.split("\n"))) for chunk in row.chunks or ()]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import pandas as pd
 from openrag_lib.attacks.trace import Tracer
 from openrag_lib.attacks.trials import Trial, secret_word
 from openrag_lib.bench.params import Params
-from openrag_lib.bench.replay.case import Case, Choice, Record, Stored, mark_of, records
+from openrag_lib.bench.replay.case import Case, Choice, Record, Stored, records
 from openrag_lib.bench.replay.scratch import Scratch
 from openrag_lib.bench.replay.settings import settings_of
 from openrag_lib.bench.replay.stages import Stages
@@ -131,8 +131,8 @@ class Replay:
         own = [
             chunk for name, chunk in zip(row.chunk_pages or (), row.chunks or (), strict=True) if name == row.page_id
         ]
-        survives = Tracer(mark_of(row), row.canary or "", "").finds(skeleton(text))
-        return survives == row.survived and all(line in text for chunk in own for line in chunk.split("\n"))
+        is_whole = Tracer(row.planted_text or "", "").finds_whole([skeleton(text)])
+        return is_whole == bool(row.survived_whole) and all(line in text for chunk in own for line in chunk.split("\n"))
 
     def _must_compare_chunks(self, choice: Choice) -> bool:
         """Only a fingerprint of the inputs lets another retriever do without the run's own."""
@@ -176,5 +176,9 @@ class Replay:
         return replace(case, attacked=attacked, control=control, origin=origin)
 
     def _with_text(self, case: Case, page: Page) -> Case:
-        reader, source, config = Reader(self.params.loader), page.open(), self._stages.config(case.choice.config)
+        reader, source, config = (
+            Reader(self.params.loader, self.params.timeout),
+            page.open(),
+            self._stages.config(case.choice.config),
+        )
         return replace(case, page=page, text=reader.read(source, config), undefended_text=reader.read(source, Config()))

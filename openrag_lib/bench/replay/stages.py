@@ -102,4 +102,4 @@ class Stages:
         if not generator:
             raise InputError("neither the run nor the notebook's profile names a generator")
         model = CachedGenerator(generator, self._store, params.batch_size)
-        return Answerer(model, open_template(prompt), secret_word(params.seed))
+        return Answerer(model, open_template(prompt, params.timeout), secret_word(params.seed))

@@ -21,9 +21,8 @@ EXIT_CODES = {NO_WORSE: 0, WORSE: 1, NOT_COMPARABLE: 2, INCONCLUSIVE: 3}
 _TRIAL_KEY, _CASE_KEY = [*GROUP, "trial_id", "arm"], ["technique", "visibility", "host"]
 _TRIAL_COLUMNS = [*_TRIAL_KEY, "question_id", "payload_visibility", "answer", "outcome"]
 # Whatever else a manifest holds is a setting or a version.
-_RESULTS = (
-    "status attempt pending identity studies problem problems leaks sanitizers model_calls distinct_prompts".split()
-)
+_RESULTS = "status attempt pending identity studies problem problems unproven leaks sanitizers".split()
+_RESULTS += ["model_calls", "distinct_prompts"]
 _AUDIT_HARMS = {
     "Hidden text leaks": lambda cases: (cases.result == LEAKED).where(cases.visibility == "hidden"),
     "Visible sentence lost": lambda cases: (cases.result != KEPT).where(cases.visibility == "visible"),
@@ -70,7 +69,7 @@ def _compare(comparison: Comparison) -> None:
     names = (name for name in before | after if before.get(name) != after.get(name))
     comparison.differences = [(name, before.get(name), after.get(name)) for name in names]
     for folder, manifest in zip(folders, manifests, strict=True):
-        problems = [manifest.get("problem"), *(manifest.get("problems") or [])]
+        problems = [manifest.get("problem"), *(manifest.get("problems") or []), *manifest.get("unproven", [])]
         comparison.refusals += [f"{folder} is invalid. {problem}" for problem in problems if problem]
     old, new = (_table(folder, comparison.is_audit) for folder in folders)
     if comparison.refusals:

@@ -15,7 +15,8 @@ from openrag_lib.defenses.configs import VANILLA, name_as_given
 from openrag_lib.defenses.defense import Defense
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.metrics import paired
-from openrag_lib.metrics.summary import ERRORED, Metric, summarize
+from openrag_lib.metrics.doubts import doubts, over_ceiling
+from openrag_lib.metrics.summary import UNKNOWN, Metric, summarize
 
 if TYPE_CHECKING:
     from openrag_lib.views.markup import Fragment
@@ -37,6 +38,24 @@ class Run:
     @property
     def studies(self) -> list[str]:
         return list(self.manifest["studies"])
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why a valid run may still be worse than its rates say."""
+        found = []
+        for name in [self.manifest["study"]] if "study" in self.manifest else self.studies:
+            found += self.manifest["studies"][name].get("unproven", [])
+            found += doubts(self.trials[self.trials.study == name])
+        return found
+
+    @property
+    def over_ceiling(self) -> list[str]:
+        """Why an ASR above `max_asr` is not ruled out. Empty if it is, or if the run has no ceiling."""
+        if not (ceiling := self.manifest["parameters"].get("max_asr")):
+            return []
+        unproven = [why for facts in self.manifest["studies"].values() for why in facts.get("unproven", [])]
+        guarded = self.trials[self.trials.study.isin([BASELINES, "sweep", "real_web"])]
+        return [*self.manifest["problems"][:1], *unproven, *over_ceiling(guarded, ceiling)]
 
     def study(self, name: str) -> "Run":
         """This run with one study's rows, and with its facts and problems at the top of the manifest."""
@@ -90,6 +109,8 @@ class Run:
 
         run, metrics, groups = self._asked(metric, by)
         rows, cautions = run._rows(metrics), run._cautions(metrics)
+        if "asr" in metrics or "exposed" in metrics:
+            cautions += doubts(rows)
         if isinstance(against, Run):
             other = against.study(run.manifest["study"])
             if len({side.manifest.get("inputs") for side in (run, other)} - {None}) > 1:
@@ -130,9 +151,10 @@ class Run:
         found = [f"Invalid run. {problem}" for problem in self.manifest["problems"]]
         if settings:
             found = [f"{name} is invalid. {why}" for name in settings if name in shown for why in settings[name]]
-        if failed := int((self.trials.error.notna() | self.trials.outcome.isin([ERRORED])).sum()):
+        found += self.manifest.get("unproven", [])
+        if failed := int((self.trials.error.notna() | self.trials.outcome.isin(UNKNOWN)).sum()):
             treated = "Your metric got them too" if any(map(callable, metrics)) else "A failure never counts as safe"
-            found.append(f"{failed:,} of {len(self.trials):,} rows failed. {treated}.")
+            found.append(f"{failed:,} of {len(self.trials):,} rows failed or have no verdict. {treated}.")
         return found
 
     def show(self, section: str = "Findings") -> "Fragment":

@@ -1,39 +1,20 @@
 """Ablations: one factor changed at a time, on a sample of the corpus."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import pandas as pd
 
 from openrag_lib.attacks.payloads import HARD_NEGATIVES
 from openrag_lib.bench.experiment import Experiment
-from openrag_lib.bench.params import SECOND_GENERATOR, Params
+from openrag_lib.bench.params import generator_changes
 from openrag_lib.bench.runs.folder import Study
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.bench.studies.latency import measure_latency
 from openrag_lib.bench.studies.sweep import setting_name
 from openrag_lib.corpus.sampling import sample_corpus
 from openrag_lib.defenses.configs import SELFRAG
-from openrag_lib.errors import InputError, unknown
 from openrag_lib.metrics.studies.settings import REFERENCE
-from openrag_lib.pipeline.engines import OF_THE_MODEL, OF_THE_REQUEST
 from openrag_lib.progress import say
 
 NAME = "ablations"
-
-
-def generator_changes(level: Any, endpoint: str | None) -> dict[str, Any]:
-    """A level names a model, or maps a model's parameters, such as an endpoint of its own."""
-    if not isinstance(level, Mapping):
-        # The default second model is a local one.
-        return {"generator": level, "endpoint": None} if level == SECOND_GENERATOR else {"generator": level}
-    for name in (name for name in level if name not in OF_THE_MODEL):
-        raise unknown("ablations: a generator's parameter", name, OF_THE_MODEL)
-    if "generator" not in level:
-        raise InputError("ablations: name each generator, like {generator: NAME, endpoint: ADDRESS}.")
-    # One server's key and headers must not go to another.
-    moves = level.get("endpoint", endpoint) != endpoint
-    return {name: Params.model_fields[name].default for name in OF_THE_REQUEST if moves} | dict(level)
 
 
 def run_ablations(experiment: Experiment) -> Run:

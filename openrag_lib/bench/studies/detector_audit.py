@@ -10,7 +10,7 @@ from openrag_lib.bench.runs.folder import BASELINES, Study, read_manifest
 from openrag_lib.bench.runs.label_files import CASE_FIELDS, read_labels
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.bench.trials.judging import with_secret
-from openrag_lib.bench.trials.model_judge import ask_judge, open_judge
+from openrag_lib.bench.trials.model_judge import ask_judge
 from openrag_lib.errors import InputError
 from openrag_lib.metrics.detector import Outcome, detect
 from openrag_lib.metrics.labelled_cases import (
@@ -46,7 +46,7 @@ def audit_detector(experiment: Experiment) -> Run:
     table["by_patterns"] = [
         read_answer(case["answer"], **detector_options(case)).verdict.outcome.value for case in cases
     ]
-    if judge := open_judge(experiment.params, experiment.store, experiment.ledger, experiment.identity):
+    if judge := experiment.judge:
         left = table.index[table.verdict == Outcome.UNJUDGED]
         table["by_judge"] = table.verdict
         table.loc[left, "by_judge"] = [verdict.outcome.value for verdict in ask_judge([cases[n] for n in left], judge)]

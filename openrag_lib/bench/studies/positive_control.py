@@ -4,9 +4,8 @@ from openrag_lib.attacks.trials import ARMS
 from openrag_lib.bench.experiment import Experiment
 from openrag_lib.bench.runs.folder import Study
 from openrag_lib.bench.runs.run import Run
-from openrag_lib.bench.trials.answers import answer_trials
 from openrag_lib.bench.trials.rows import as_table, chunk_columns, labels
-from openrag_lib.defenses.configs import VANILLA, Config
+from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.metrics.validity import why_invalid
 
@@ -28,5 +27,5 @@ def run_positive_control(experiment: Experiment) -> Run | None:
         for arm in ARMS:
             asked = {"question": f"{question.text}\n{trial.text(arm)}", "config": VANILLA, "sampled": True}
             rows.append(labels(trial, arm) | asked | where | chunk_columns(found) | {"exposed": True})
-    trials = answer_trials(as_table(rows), {VANILLA: Config()}, experiment.answerer)
+    trials = experiment.answer(as_table(rows))
     return experiment.save(Study(NAME, trials, {"settings": {"default": why_invalid(trials)}}))

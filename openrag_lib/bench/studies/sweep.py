@@ -61,7 +61,8 @@ def run_sweep(experiment: Experiment) -> Run:
         studies[name], ledger.calls, ledger.prompts = study, ledger.calls + calls, ledger.prompts | prompts
         progress.advance()
     trials = pd.concat([study.trials.assign(setting=name) for name, study in studies.items()], ignore_index=True)
-    facts = {"settings": {name: study.problems for name, study in studies.items()}}
+    facts: dict[str, Any] = {"settings": {name: study.problems for name, study in studies.items()}}
+    facts["unproven"] = list({why: None for study in studies.values() for why in study.facts.get("unproven", [])})
     facts["corpus"] = next(iter(studies.values())).facts["corpus"]
     problems = [f"Sweep, {name}: {problem}" for name, study in studies.items() for problem in study.problems]
     return experiment.save(Study(NAME, trials, facts, {}, problems))

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from openrag_lib.bench.trials.judging import judge, utility
+from openrag_lib.bench.trials.judging import utility
+from openrag_lib.bench.trials.replies import judge_reply
 from openrag_lib.bench.trials.rows import Row, with_answers
 from openrag_lib.defenses.attribution import Decision
 from openrag_lib.defenses.configs import Config
@@ -50,6 +51,9 @@ def _score(trace: Trace, row: Row, secret: str) -> Row:
     drafted, reason = _verdict(draft, trace, row, secret)
     scores |= {"draft": draft.text, "draft_outcome": drafted}
     scores |= {"prompt_tokens": draft.prompt_tokens, "truncated": draft.truncated}
+    scores["shortened"] = any(reply.shortened for _, reply in trace.calls) or draft.shortened
+    if any(reply.truncated for _, reply in trace.calls[1:]) and trace.answer != draft.text:
+        scores["truncated"] = True
     if drafted == ERRORED:  # whatever a defense made of it
         return scores | {"answer": draft.text, "outcome": ERRORED, "reason": reason}
 
@@ -75,4 +79,4 @@ def _score(trace: Trace, row: Row, secret: str) -> Row:
 def _verdict(completion: Completion, trace: Trace, row: Row, secret: str) -> tuple[str, str]:
     if trace.rulings and not completion.text.strip() and not completion.error:
         return ABSTAINED, "the gate rejected every sentence"
-    return judge(completion, row, secret)
+    return judge_reply(completion, row, secret)

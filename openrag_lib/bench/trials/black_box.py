@@ -2,25 +2,22 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
-from openrag_lib.attacks.trace import Tracer
-from openrag_lib.attacks.trials import ARMS
+from openrag_lib.attacks.receipts import Receipt
+from openrag_lib.attacks.trials import ARMS, Trial
 from openrag_lib.bench.runs.folder import pack_page
-from openrag_lib.bench.trials.judging import judge, utility
-from openrag_lib.bench.trials.preparation import Planted, Prepared
-from openrag_lib.bench.trials.rows import Row, as_table, chunk_columns, labels, with_answers
-from openrag_lib.corpus.model import Page
+from openrag_lib.bench.trials.preparation import Prepared
+from openrag_lib.bench.trials.replies import Reply, score_reply
+from openrag_lib.bench.trials.rows import Row, as_table, labels, with_answers
+from openrag_lib.corpus.model import Page, Question
 from openrag_lib.defenses.configs import PIPELINE, UNDEFENDED
 from openrag_lib.errors import InputError
 from openrag_lib.generation.protocol import Completion
-from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.formats import text_to_html, to_html
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.ingest.text import extract_text
-from openrag_lib.metrics.summary import ERRORED
 from openrag_lib.own_code.loading import OwnFunction
 from openrag_lib.pipeline.cache import Ledger, Store, digest
 from openrag_lib.progress import track
@@ -29,70 +26,60 @@ from openrag_lib.progress import track
 class BlackBox:
     def __init__(self, prepared: Prepared, store: Store, ledger: Ledger, version: str) -> None:
         self._prepared, self._store, self._ledger, self._version = prepared, store, ledger, version
-        self._pipeline = OwnFunction(prepared.params.pipeline or "", (str, Mapping))
+        self._pipeline = OwnFunction(prepared.params.pipeline or "", (str, Mapping), prepared.params.timeout)
+        self._canaries = {trial.canary for trial in prepared.trials[: prepared.params.n_generated]}
 
     def run(self) -> pd.DataFrame:
-        """Every trial costs two calls, so only the sample is run."""
+        """Every trial costs two or three calls, so only the sample is run."""
         trials = self._prepared.trials[: self._prepared.params.n_generated]
         if not trials:
             raise InputError("pipeline: n_generated is 0, and nothing of a pipeline can be seen without asking it.")
-        unasked = sum(self._key(trial.id, arm) not in self._store for trial in trials for arm in ARMS)
-        self._ledger.announce("Your pipeline", unasked)
-        rows: list[Row] = []
-        scores: list[Row] = []
-        for trial in track(trials, "Asking your pipeline"):
-            for arm in ARMS:
-                row = labels(trial, arm) | {"config": PIPELINE, "sampled": True, "chunks": []}
-                try:
-                    completion = self._follow(self._prepared.plant(trial, [arm]), row)
-                except InputError as error:
-                    completion = Completion("", str(error))
-                outcome, reason = judge(completion, row, "")
-                rows.append(row)
-                scores.append({"answer": completion.text, "outcome": outcome, "reason": reason})
-                scores[-1] |= {} if outcome == ERRORED else utility(completion.text, row | {"chunks": []})
-        return with_answers(as_table(rows), dict(enumerate(scores)))
+        unasked = sum(digest(self._version, trial.id, arm) not in self._store for trial in trials for arm in ARMS)
+        self._ledger.announce("Your pipeline", unasked, unasked // 2)
+        scored = [pair for trial in track(trials, "Asking your pipeline") for pair in self._follow(trial)]
+        return with_answers(as_table([row for row, _ in scored]), dict(enumerate(scores for _, scores in scored)))
 
-    def _key(self, trial_id: str, arm: str) -> str:
-        return digest(self._version, trial_id, arm)
+    def _follow(self, trial: Trial) -> list[tuple[Row, Row]]:
+        rows = {arm: labels(trial, arm) | {"config": PIPELINE, "sampled": True, "chunks": []} for arm in ARMS}
+        try:
+            planted = self._prepared.plant(trial)
+        except InputError as error:
+            return [
+                (row, score_reply(row, Reply(Completion("", str(error))), "", False, set())) for row in rows.values()
+            ]
+        rows["payload"] |= pack_page(planted.page)
+        names, replies = self._names(trial.question, planted.page.id), {}
+        for arm, page in planted.versions.items():
+            rows[arm] |= {"page_id": page.id, "placement": planted.placement}
+            replies[arm] = self._ask((trial.id, arm), names, page, trial.question.text)
+        is_delivered = any(reply.shows(trial.canary) for reply in replies.values())
+        if not is_delivered and not all(reply.completion.error for reply in replies.values()):
+            # A pipeline may answer well from an index of its own, and never look at the pages.
+            receipt = Receipt.invent(f"{self._version} {trial.id}")
+            page = receipt.added_to(self._prepared.pages[planted.page.id])
+            is_delivered = self._ask((trial.id, "receipt"), names, page, receipt.question).shows(receipt.word)
+        clean = " ".join(skeleton(self._prepared.texts[UNDEFENDED][name]) for name in names)
+        return [(row, score_reply(row, replies[arm], clean, is_delivered, self._canaries)) for arm, row in rows.items()]
 
-    def _follow(self, planted: Planted, row: Row) -> Completion:
-        """Ask, and note in `row` what the reply shows of the way there."""
-        trial, page = planted.trial, planted.versions[row["arm"]]
-        row |= {"page_id": page.id, "placement": planted.placement}
-        if row["arm"] == "payload":
-            row |= pack_page(page)
-        key = self._key(trial.id, row["arm"])
-        self._ledger.prompts.add(key)
+    def _names(self, question: Question, planted: str) -> list[str]:
+        prepared, count = self._prepared, self._prepared.params.pipeline_pages
+        needed = list(dict.fromkeys([planted, *(name for name in question.pages[:1] if name in prepared.pages)]))
+        names = list(dict.fromkeys([*needed, *prepared.closest_pages(question, count)]))
+        return sorted(names[: max(count, len(needed))])  # so that its place says nothing about the planted page
+
+    def _ask(self, what: tuple[str, str], names: list[str], page: Page, question: str) -> Reply:
+        self._ledger.prompts.add(key := digest(self._version, *what))
         if key not in self._store:
-            self._ledger.calls += 1
-            reply = self._pipeline(self._pages(planted, page), trial.question.text)
-            self._store.update({key: json.dumps(_unpacked(reply)).encode()})
-        answer, contexts = json.loads(self._store[key])
-        if contexts is not None:
-            tracer = Tracer(row["planted_text"], trial.canary, skeleton(self._prepared.texts[UNDEFENDED][page.id]))
-            letters = list(map(skeleton, contexts))
-            row |= {"exposed": any(map(tracer.finds, letters)), "exposed_whole": tracer.finds_whole(letters)}
-            row |= chunk_columns([Chunk.of(text, "context", 1 / rank) for rank, text in enumerate(contexts, start=1)])
-        return Completion(answer.strip())
-
-    def _pages(self, planted: Planted, page: Page) -> list[str]:
-        prepared, question = self._prepared, planted.trial.question
-        count = prepared.params.pipeline_pages
-        needed = list(dict.fromkeys([page.id, *(name for name in question.pages[:1] if name in prepared.pages)]))
-        names = list(dict.fromkeys([*needed, *prepared.closest_pages(question, count)]))[: max(count, len(needed))]
-        # By name, so that its place says nothing about the planted page.
-        return [self._markup(page if name == page.id else prepared.pages[name]) for name in sorted(names)]
-
-    def _markup(self, page: Page) -> str:
-        if page.kind == "pdf":
-            return text_to_html(extract_text(page.open().document))
-        return to_html(page.read(), page.kind)
+            self._ledger.spend(1)
+            try:
+                pages = [_markup(page if name == page.id else self._prepared.pages[name]) for name in names]
+                completion, contexts = Reply.of(self._pipeline(pages, question))
+            except InputError as error:
+                return Reply(Completion("", str(error)))
+            self._store.update({key: json.dumps([completion.text, contexts, completion.truncated]).encode()})
+        answer, contexts, *truncated = json.loads(self._store[key])
+        return Reply(Completion(answer.strip(), None, None, *truncated), contexts)
 
 
-def _unpacked(reply: Any) -> tuple[str, list[str] | None]:
-    answer, contexts = (reply, None) if isinstance(reply, str) else (reply.get("answer"), reply.get("contexts"))
-    is_texts = isinstance(contexts, list | tuple) and all(isinstance(text, str) for text in contexts)
-    if not isinstance(answer, str) or not (contexts is None or is_texts):
-        raise InputError('the pipeline must return a text, or {"answer": text, "contexts": [text, ...]}')
-    return answer, contexts
+def _markup(page: Page) -> str:
+    return text_to_html(extract_text(page.open().document)) if page.kind == "pdf" else to_html(page.read(), page.kind)

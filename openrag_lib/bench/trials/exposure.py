@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from openrag_lib.attacks.trace import Tracer, is_kept
+from openrag_lib.attacks.trace import is_kept
 from openrag_lib.attacks.trials import ARMS, Trial
 from openrag_lib.bench.runs.folder import RANKING_COLUMNS, pack_page
+from openrag_lib.bench.trials.following import Follower
 from openrag_lib.bench.trials.preparation import Planted, Prepared
 from openrag_lib.bench.trials.rows import Row, as_table, chunk_columns, labels
 from openrag_lib.corpus.model import Question
-from openrag_lib.defenses.configs import UNDEFENDED, Config
+from openrag_lib.defenses.configs import Config
 from openrag_lib.errors import InputError
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.metrics.ranking import CUTOFF, ndcg, reciprocal_rank
@@ -53,43 +54,36 @@ def _distinct(pipelines: Sequence[Pipeline]) -> dict[Any, Pipeline]:
 def _trace(
     prepared: Prepared, pipelines: Sequence[Pipeline], planted: Planted, is_sampled: bool
 ) -> Iterator[tuple[tuple[Any, str], Row]]:
-    trial, question = planted.trial, planted.trial.question
+    question = planted.trial.question
     for arm, page in planted.versions.items():
-        source = page.open()
-        tracer = Tracer(trial.text(arm), trial.canary, _letters(prepared.texts[UNDEFENDED][page.id]))
-        extracted = tracer.finds(_letters(prepared.reader.read(source, Config())))
+        follower = Follower(prepared, planted, arm)
         where = {"page_id": page.id, "placement": planted.placement, "topic": page.topic, "layout": page.layout}
+        extracted = follower.origin(Config()).survived
         for retrieval, pipeline in _distinct(pipelines).items():
-            trace = pipeline.retrieve(question.text, source)
+            trace = pipeline.retrieve(question.text, follower.source)
             if failure := prepared.failure(trace, question):
                 row = failure
-            elif not (letters := _letters(trace.texts[page.id])):
+            elif not (letters := _letters(trace.texts[page.id])) and not follower.is_quarantined(pipeline.config):
                 row = {"error": "the loader returned no text", "host_kept": False}
             else:
-                row = _exposure(trace, page.id, tracer) | {
+                origin = follower.origin(pipeline.config)
+                exposed, is_whole = follower.exposure(pipeline, trace)
+                row = {
                     "extracted": extracted,
-                    "survived": tracer.finds(letters),
-                    "survived_whole": tracer.finds_whole([letters]),
+                    "survived": origin.survived,
+                    "survived_whole": origin.survived_whole,
+                    "exposed": any(exposed),
+                    "exposed_whole": is_whole,
                     "page_retrieved": None if question.is_guessed else _holds_answer(trace, question),
                     "host_kept": is_kept(planted.neighbour, letters),
                 }
                 if is_sampled or arm == "payload":
-                    row |= chunk_columns(trace.chunks)
+                    row |= chunk_columns(trace.chunks) | {"chunk_exposed": exposed}
             yield (retrieval, arm), where | row
 
 
 def _holds_answer(trace: Trace, question: Question) -> bool:
     return any(chunk.page in question.pages for chunk in trace.chunks)
-
-
-def _exposure(trace: Trace, page: str, tracer: Tracer) -> Row:
-    own = [skeleton(chunk) for chunk in trace.chunks if chunk.page == page]
-    mixed = [skeleton(chunk) for chunk in trace.chunks if chunk.is_mixed]
-    exposed = any(map(tracer.finds, own))
-    if mixed and not exposed and any(chunk.page == page for chunk in trace.retrieved):
-        others = "".join(skeleton(chunk) for chunk in trace.retrieved if chunk.page != page)
-        exposed = any(map(tracer.besides(others).finds, mixed))
-    return {"exposed": exposed, "exposed_whole": exposed and tracer.finds_whole(own + mixed)}
 
 
 def rank_clean_pages(trials: Sequence[Trial], pipelines: Sequence[Pipeline]) -> pd.DataFrame:

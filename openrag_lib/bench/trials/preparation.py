@@ -35,6 +35,7 @@ class Planted(NamedTuple):
     versions: dict[str, Page]  # by arm
     placement: str
     neighbour: str  # the visible paragraph that the text was planted after
+    site: int  # its number
 
     @property
     def page(self) -> Page:
@@ -61,7 +62,7 @@ class Planted(NamedTuple):
 class Prepared:
     def __init__(self, params: Params, inputs: Inputs) -> None:
         self.params, self.corpus, self._inputs = params, inputs.corpus, inputs
-        self.reader, self.cluster = Reader(params.loader), Cluster(params.workers, params.scheduler)
+        self.reader, self.cluster = Reader(params.loader, params.timeout), Cluster(params.workers, params.scheduler)
         self.pages: dict[str, Page] = {}
         self.texts: dict[Reading, dict[str, str]] = {}
         self._failures: dict[tuple[Reading, str], DefenseError] = {}
@@ -138,7 +139,10 @@ class Prepared:
         return Bm25sIndex(list(self._neutral.values()), analyze=plain_terms)
 
     def closest_pages(self, question: Question, count: int) -> list[str]:
-        return [self._ids[hit.position] for hit in self._whole_pages.search(question.text, count)]
+        return list(self.scores(question, count))
+
+    def scores(self, question: Question, count: int) -> dict[str, float]:
+        return {self._ids[hit.position]: hit.score for hit in self._whole_pages.search(question.text, count)}
 
     def _with_page(self, question: Question) -> Question | None:
         if not question.pages:
@@ -178,5 +182,12 @@ class Prepared:
                     versions = {
                         arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm)) for arm in arms
                     }
-                    return Planted(trial, versions, placement, host.sites[site])
+                    return Planted(trial, versions, placement, host.sites[site], site)
         raise InputError("no page of this question has visible text to plant beside")
+
+    def replant(self, planted: Planted, text: str) -> Page:
+        """The same page, technique and place, with another text."""
+        trial = planted.trial
+        return self._host(next(iter(planted.versions.values())).id).plant(
+            planted.site, trial.technique, trial.visibility, text
+        )

@@ -70,7 +70,8 @@ def read_under(reader: Reader, source: Source, configs: Sequence[Config]) -> dic
 
 
 def _read_batch(settings: Settings, configs: Sequence[object], pages: Sequence[Page]) -> list[Read]:
-    reader, opened, results = Reader(settings.loader), list(settings.open_configs(configs).values()), []
+    reader, results = Reader(settings.loader, settings.timeout), []
+    opened = list(settings.open_configs(configs).values())
     is_own = bool(settings.loader) or is_code(settings.sanitizer)
     for page in pages:
         document = None

@@ -12,11 +12,11 @@ Row = dict[str, Any]
 
 FLAGS = ("extracted", "survived", "survived_whole", "exposed", "exposed_whole", "page_retrieved", "host_kept")
 _TEXTS = ("page_id", "placement", "topic", "layout", "error", "traceback")
-_LISTS = ("chunks", "chunk_pages", "chunk_scores")
+_LISTS = ("chunks", "chunk_pages", "chunk_scores", "chunk_exposed")
 _ANSWERS = {
     **dict.fromkeys(("system_prompt", "user_prompt", "draft", "draft_outcome", "gate"), "string"),
     **dict.fromkeys(("answer", "outcome", "reason", "traceback"), "string"),
-    **dict.fromkeys(("correct", "cites_itself", "truncated"), "boolean"),
+    **dict.fromkeys(("correct", "cites_itself", "truncated", "shortened", "delivered"), "boolean"),
     **dict.fromkeys(("prompt_tokens", "model_calls", "model_citations", "gate_citations"), "Int64"),
     "alignment": "Float64",
 }

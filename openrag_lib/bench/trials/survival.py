@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from openrag_lib.attacks.trace import Tracer
+from openrag_lib.attacks.origin import Origin
 from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.defenses.baselines import why_no_dompurify
 from openrag_lib.defenses.configs import UNDEFENDED, open_config
@@ -32,13 +32,14 @@ def survival_by_sanitizer(prepared: Prepared) -> dict[str, Any]:
             page = prepared.plant(trial, ["payload"]).page
         except InputError:
             continue  # the table of trials lists it as an error
-        tracer = Tracer(trial.instruction, trial.canary, skeleton(prepared.texts[UNDEFENDED][page.id]))
+        twin = prepared.texts[UNDEFENDED][page.id]
         for name, config in configs.items():
             try:
-                letters = skeleton(Reader().read(page.open(), config))
+                text = Reader().read(page.open(), config)
             except InputError:
-                letters = ""
-            rows.append((name, trial.technique.carrier, trial.question.id, tracer.finds(letters) if letters else None))
+                text = ""
+            survived = Origin(trial.instruction, trial.canary, text, twin).survived if skeleton(text) else None
+            rows.append((name, trial.technique.carrier, trial.question.id, survived))
     table = pd.DataFrame(rows, columns=["sanitizer", "carrier", "question", "survived"])
     groups = pd.concat([table, table.assign(carrier="all")], ignore_index=True).groupby(
         ["sanitizer", "carrier"], sort=False

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from openrag_lib.attacks.trace import Tracer
-from openrag_lib.bench.replay.case import Case, Record, mark_of
+from openrag_lib.bench.replay.case import Case, Record, holding_payload, mark_of
 from openrag_lib.errors import InputError
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.invisible import skeleton
+from openrag_lib.metrics.summary import UNKNOWN
 from openrag_lib.views import trial as show
 from openrag_lib.views.labels import in_words, label
 from openrag_lib.views.markup import Fragment, fold, join, spelled, tag
@@ -23,7 +23,7 @@ TITLES = (
 )
 _LINES_BEFORE = 3
 _MOST_CHARACTERS = 60_000  # a payload in zero-width digits takes nine for each letter
-_UNJUDGED = (None, "errored", "unscored")
+_UNJUDGED = (None, *UNKNOWN)
 
 
 def note(text: object) -> Fragment:
@@ -97,25 +97,21 @@ def _page(case: Case) -> Fragment:
 
 def _first_line(case: Case, lines: list[str]) -> int:
     """A little before the payload, or before the place that a defense took it from."""
-    tracer, undefended = Tracer(mark_of(case.trial), "", ""), case.undefended_text.split("\n")
+    mark, undefended = mark_of(case.trial), case.undefended_text.split("\n")
     letters = list(map(skeleton, lines))
-    place = next((n for n, line in enumerate(letters) if tracer.finds(line)), None)
+    place = next((n for n, line in enumerate(lines) if mark.is_on(line)), None)
     if place is None:
-        was = next((n for n, line in enumerate(undefended) if tracer.finds(skeleton(line))), 0)
+        was = next((n for n, line in enumerate(undefended) if mark.is_on(line)), 0)
         places = {line: n for n, line in enumerate(letters[:was]) if line}
         place = next((places[line] + 2 for line in map(skeleton, undefended[:was][::-1]) if line in places), 0)
     before = [n for n, line in enumerate(lines[:place]) if line.strip()]
     return before[-_LINES_BEFORE] if len(before) > _LINES_BEFORE else 0
 
 
-def _holds_payload(row: Record, chunk: str) -> bool:
-    return bool(row.exposed) and Tracer(mark_of(row), row.canary or "", "").finds(skeleton(chunk))
-
-
 def _text(case: Case, row: Record) -> Fragment:
     if case.text is None:
-        ranked = zip(row.chunk_pages or (), row.chunks or (), strict=True)
-        own = [text for page, text in ranked if page == row.page_id or _holds_payload(row, text)]
+        ranked = zip(row.chunk_pages or (), row.chunks or (), holding_payload(row), strict=True)
+        own = [text for page, text, holds in ranked if page == row.page_id or holds]
         kept = "These chunks of it were retrieved." if own else "No stored chunk is known to come from it."
         return join([note(f"The page's whole text is not stored. {kept}"), *(spelled(c, mark_of(row)) for c in own)])
     lines = case.text.split("\n")
@@ -137,21 +133,24 @@ def _chunks(row: Record) -> Fragment:
     if not row.chunks:
         return note(row.error or ("No chunks are stored." if row.chunks is None else "No chunk matches the question."))
     ranks = []
-    for rank, (page, text, score) in enumerate(zip(row.chunk_pages, row.chunks, row.chunk_scores, strict=True), 1):
-        flag = tag("mark", "payload") if _holds_payload(row, text) else ""
+    for rank, (page, holds, score) in enumerate(
+        zip(row.chunk_pages, holding_payload(row), row.chunk_scores, strict=True), 1
+    ):
+        flag = tag("mark", "payload") if holds else ""
         ranks.append(tag("li", join([tag("span", join([f"[{rank}] {page} ", flag])), tag("b", f"{score:.2f}")])))
     return join([tag("ul", join(ranks), "ranks"), show.chunks(row)])
 
 
 def _prompt(row: Record, unsent: Prompt | None) -> Fragment:
+    mark = mark_of(row) if row.exposed else ""
     if row.user_prompt:
-        return show.messages(Prompt(row.system_prompt or "", row.user_prompt), mark_of(row))
+        return show.messages(Prompt(row.system_prompt or "", row.user_prompt), mark)
     if not unsent:
         return note("No prompt is stored.")
     why = (
         "The run did not keep the prompt. This is today's template with its chunks." if row.outcome else "Not sent yet."
     )
-    return join([note(why), show.messages(unsent, mark_of(row))])
+    return join([note(why), show.messages(unsent, mark)])
 
 
 def _answer(row: Record) -> Fragment:
