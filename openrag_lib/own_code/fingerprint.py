@@ -14,7 +14,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, MethodDescriptorT
 from typing import Any
 
 UNKNOWN = "unknown-"
-_INSTALLED = (sysconfig.get_path("stdlib"), Path(__file__).parents[1])
+_INSTALLED = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
 # What these give depends on their arguments alone. Any other library might read a file, a clock or the network.
 _PURE = frozenset(
     "base64 builtins collections difflib functools hashlib html itertools json math openrag_lib operator re regex "
