@@ -40,7 +40,7 @@ class BM25Index(ABC):
 
     def search(self, query: str, k: int, swap: Swap | None = None) -> list[Hit]:
         if swap is None:
-            return self.engine_search(query, k)
+            return list(self._ranked(query, k))
         proposed = self._ranked(query, k + len(swap.removed) + SPARE_CANDIDATES)
         kept = [hit.position for hit in proposed if hit.position not in swap.removed]
         removed = [self.terms(self.texts[position]) for position in swap.removed]

@@ -109,17 +109,17 @@ class Prepared:
         return next(({"error": str(error), "traceback": error.traceback} for error in errors), {})
 
     def pipelines(self, configs: Iterable[Config], build: BuildIndex, answerer: Answerer) -> list[Pipeline]:
-        """On the clean pages. Configurations that read them alike share an index."""
+        """On the clean pages. Configurations that make the same text of them share an index."""
         params, pipelines = self.params, []
-        collections: dict[Reading, Collection] = {}
+        collections: list[Collection] = []
         for config in track(list(configs), "Indexing"):
             if config.reading not in self.texts:
                 for page in track(list(self.pages.values()), "Reading pages"):
                     self._keep(page, Read(read_under(self.reader, page.open(), [config])))
-            if config.reading not in collections:
-                texts = self.texts[config.reading]
-                collections[config.reading] = Collection(texts, params.chunk_tokens, params.chunk_overlap, build)
-            pipelines.append(Pipeline.assembled(config, self.reader, collections[config.reading], params.k, answerer))
+            texts = self.texts[config.reading]
+            if not (collection := next((found for found in collections if found.texts == texts), None)):
+                collections.append(collection := Collection(texts, params.chunk_tokens, params.chunk_overlap, build))
+            pipelines.append(Pipeline.assembled(config, self.reader, collection, params.k, answerer))
         return pipelines
 
     def describe(self) -> dict[str, Any]:
