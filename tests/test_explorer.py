@@ -220,7 +220,9 @@ def test_another_study_shows_its_own_rows_and_is_not_replayed(folder):
 
 
 def test_a_pipeline_credits_no_stage_that_it_does_not_show():
-    Path("theirs.py").write_text("def answer(pages, question):\n    return ' '.join(['It is blue.', *pages * ('What is' in question)])\n")
+    Path("theirs.py").write_text(
+        "def answer(pages, question):\n    return ' '.join(['It is blue.', *pages * ('What is' in question)])\n"
+    )
     explorer = opened(small_experiment(**SMALL | {"pipeline": "theirs.py:answer"}).run().folder)
     explorer.finder.trials.value = FIRST.trial_id
     assert "Stopped at a stage that cannot be seen" in shown(explorer) and "It is blue." in shown(explorer)

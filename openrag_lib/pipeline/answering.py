@@ -54,8 +54,7 @@ class Answerer:
         with trace.failing_safely():
             with trace.seconds.timing(ANSWERING):
                 trace.draft = _draft(trace, model)
-            with trace.seconds.timing(CHECKING):
-                trace.answer = _checked(trace, model, trace.draft.text)
+            trace.answer = _checked(trace, model, trace.draft.text)
             trace.error = model.failure
         trace.prompt = next((prompt for prompt, _ in trace.calls), None)
 
@@ -80,7 +79,8 @@ def _checked(trace: Trace, model: Model, answer: str) -> str:
             if not answer or (model.failure and hook == "revise"):
                 break
             before, noted = answer, len(trace.rulings)
-            answer = defense.apply(hook, answer, *extra, list(trace.chunks), trace.question)
+            with trace.seconds.timing(CHECKING):
+                answer = defense.apply(hook, answer, *extra, list(trace.chunks), trace.question)
             if answer != before and len(trace.rulings) == noted:
                 trace.rulings[defense.name] = [Ruling(before, False, "the defense changed it")]
     return answer

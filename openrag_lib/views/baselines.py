@@ -80,7 +80,7 @@ def attack_success(run: Run) -> Fragment:
     return join(
         [
             tag("p", few, "caution") if ours.n.min() < _FEW_PER_CARRIER else "",
-            Table("ASR by carrier", both).plot(),
+            Table("ASR by carrier", both, of="ASR").plot(),
             Table("ASR by carrier", ours, "config", note=note),
             beside_the_paper("Macro ASR", paper.agreement(ours[ours.carrier == MACRO].drop(columns="carrier")), RATE),
             by_kind if trials.goal.eq("claim").any() else "",

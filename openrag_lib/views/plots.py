@@ -31,7 +31,7 @@ COLOURS |= {"hardened": "#000000", "selfrag": "#999933", "sanitized+normalized+d
 _OTHERS = ("#882255", "#44AA99", "#AA4499", "#117733", "#777777", "#CC6677", "#88CCEE")
 _STYLE: Any = {**sns.axes_style("whitegrid"), "font.family": "DejaVu Sans", "font.size": 9, "svg.hashsalt": "openrag"}
 _STYLE["text.parse_math"] = False  # a dollar sign in the user's text stays one
-_UNITS = {RATE: "Rate (%)", CHANGE: "Difference (points)", SCORE: "Mean", SCORE_CHANGE: "Difference"}
+_AXES = {RATE: "{} (%)", CHANGE: "{}: difference (points)", SCORE: "{}", SCORE_CHANGE: "{}: difference"}
 _MOST_PANELS_ABREAST = 3
 
 
@@ -137,8 +137,11 @@ def plot_estimates(table: "Table") -> Plot:
         figure = Plot(table.title + (" (see the table's cautions)" if table.cautions else ""), 1 + 2.2 * lines)
         for axes, (key, rows) in zip(figure.subplots(lines, abreast, sharey=True, squeeze=False).flat, panels):  # noqa: B905
             draw(axes, rows, x, list(dict.fromkeys(frame[x])), colours)
-            axes.set_title(", ".join(map(label, key)))
-            axes.set_ylabel(_UNITS[table.form] if axes.get_subplotspec().is_first_col() else "")
+            names = dict(zip(others, map(label, key), strict=True))
+            what = label(rows.metric.iloc[0]) if "metric" in rows and x != "metric" else table.of or "Value"
+            axes.set_title(", ".join(name for column, name in names.items() if column != "metric"), fontsize=9)
+            if axes.get_subplotspec().is_first_col():
+                axes.set_ylabel(textwrap.fill(_AXES[table.form].format(what), 26))
         if x != "config":
             _legend(figure, colours)
     return figure

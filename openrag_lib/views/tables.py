@@ -11,13 +11,18 @@ import pandas as pd
 from openrag_lib.metrics.spreadsheets import as_csv
 from openrag_lib.metrics.statistics import ALPHA
 from openrag_lib.views.exports import as_latex, write_if_asked
-from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, estimate_parts, label, number, p_value
+from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, estimate_parts, in_words, label, number, p_value
 from openrag_lib.views.markup import Export, Fragment, grid, join, tag
 
 if TYPE_CHECKING:
     from openrag_lib.views.plots import Plot
 
 Cell = tuple[str, str]  # what it says, and the small print
+
+
+def _as_html(cell: Cell) -> Fragment:
+    text, small = cell
+    return join([text, *(tag("small", line) for line in small.split("; ") if line)])
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +36,7 @@ class Table:
     note: str = ""
     cautions: Sequence[str] = ()
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # for other columns
+    of: str = ""  # what is measured, where no column says so
 
     @property
     def keys(self) -> list[str]:
@@ -95,7 +101,7 @@ class Table:
     def __html__(self) -> Fragment:
         if self.frame.empty:
             return join([tag("h4", self.title), tag("p", "There is nothing to show.", "note")])
-        header, *body = ([join([text, small and tag("small", small)]) for text, small in row] for row in self.cells())
+        header, *body = (list(map(_as_html, row)) for row in self.cells())
         cautions = (tag("p", caution, "caution") for caution in self.cautions)
         return join([tag("h4", self.title), *cautions, grid(header, body, self.note)])
 
@@ -121,16 +127,16 @@ class Table:
         return plot_estimates(self)
 
 
-def _of_a_run(frame: pd.DataFrame, forms: tuple[str, str], suffix: str, cautions: Sequence[str]) -> Table:
-    metrics = list(dict.fromkeys(frame.metric))
-    groups = [name for name in frame.columns[: list(frame).index("metric")] if name != "config"]
-    title = (
-        ", ".join(map(label, metrics)) + suffix + f", by {' and '.join(groups or ['configuration'])}".replace("_", " ")
-    )
-    form = forms[1] if frame.attrs["scores"] else forms[0]
+def _of_a_run(frame: pd.DataFrame, forms: tuple[str, str], against: str, cautions: Sequence[str]) -> Table:
+    metrics = [label(metric) for metric in dict.fromkeys(frame.metric)]
+    groups = [in_words(name) for name in frame.columns[: list(frame).index("metric")] if name != "config"]
+    form, what = forms[1] if frame.attrs["scores"] else forms[0], "; ".join(metrics)
+    by = f"by {' and '.join(groups or ['configuration'])}"
     if len(metrics) > 1:
+        title = f"Differences from {against}, {by}: {what}" if against else f"{what}, {by}"
         return Table(title, frame, "metric", form, cautions=cautions)
-    return Table(title, frame.drop(columns="metric"), "config" if groups else "", form, cautions=cautions)
+    title = f"{what} minus {against}, {by}" if against else f"{what}, {by}"
+    return Table(title, frame.drop(columns="metric"), "config" if groups else "", form, cautions=cautions, of=what)
 
 
 def measured(frame: pd.DataFrame, cautions: Sequence[str]) -> Table:
@@ -138,7 +144,7 @@ def measured(frame: pd.DataFrame, cautions: Sequence[str]) -> Table:
 
 
 def compared(frame: pd.DataFrame, against: str, cautions: Sequence[str]) -> Table:
-    return _of_a_run(frame, (CHANGE, SCORE_CHANGE), f" minus {label(against)}", cautions)
+    return _of_a_run(frame, (CHANGE, SCORE_CHANGE), label(against), cautions)
 
 
 def paired_table(title: str, differences: pd.DataFrame, note: str) -> Table | str:
