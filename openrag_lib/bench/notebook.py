@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,9 @@ from openrag_lib.bench.runs.folder import in_batch
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.files import NOTEBOOKS
 
-_OURS, _PAPERMILLS = "# Parameters:", "# Parameters\n"  # how each cell begins
+# A kernel is told no tags, so the cell is known by its heading or, if that was deleted, by its first two names.
+_OURS = re.compile(r"^# Parameters:|^profile *=.*\nrun_dir *=", re.M)
+_PAPERMILLS = "# Parameters\n"
 
 
 def enter_workbench() -> None:
@@ -39,9 +42,9 @@ def notebook_parameters(*others: str, of_a_bench: bool = True) -> dict[str, Any]
     """
     shell: Any = get_ipython()
     history = [cell.lstrip() for cell in shell.history_manager.input_hist_parsed] if shell else []
-    ours = [number for number, cell in enumerate(history) if cell.startswith(_OURS)]
+    ours = [number for number, cell in enumerate(history) if _OURS.search(cell) and not cell.startswith(_PAPERMILLS)]
     if not ours:
-        raise InputError(f'No cell that begins with "{_OURS}" has been run. Run the parameters cell first.')
+        raise InputError('No cell that begins with "# Parameters:" has been run. Run the parameters cell first.')
     injected = [cell for cell in history[ours[-1] :] if cell.startswith(_PAPERMILLS)]
     code = "\n".join([history[ours[-1]], *injected[-1:]])
     enter_workbench()

@@ -24,7 +24,7 @@ def _differences(sides: dict[str, tuple[pd.DataFrame, pd.DataFrame]], by: Sequen
             change, *p_values = compare(rows.before, rows.value, rows.question_id)
             found.append((*group, name, *change, *p_values))
     table = pd.DataFrame(found, columns=[*by, "metric", *Estimate._fields, "p_mcnemar", "p_wilcoxon"])
-    table.attrs["scores"] = {name for name, (_, after) in sides.items() if after.value.dtype != "boolean"}
+    table.attrs["scores"] = [name for name, (_, after) in sides.items() if after.value.dtype != "boolean"]
     return table.assign(p=holm(table.p_mcnemar.tolist()))
 
 

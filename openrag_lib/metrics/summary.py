@@ -140,7 +140,7 @@ def summarize(trials: pd.DataFrame, metrics: Sequence[Metric], by: Sequence[str]
         if (bound.value.fillna(False) != measured.fillna(False)).any():
             worst = bound.groupby(list(by), sort=False, dropna=False).value.mean().to_numpy(float, na_value=np.nan)
             table.loc[table.metric == name, "worst"] = worst
-    table.attrs["scores"] = {name for name, rows in values.items() if rows.value.dtype != "boolean"}
+    table.attrs["scores"] = [name for name, rows in values.items() if rows.value.dtype != "boolean"]
     return table
 
 

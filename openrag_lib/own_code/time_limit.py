@@ -27,6 +27,7 @@ def _start(stack: ExitStack, seconds: float) -> None:
         earlier = signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
         stack.callback(signal.setitimer, signal.ITIMER_REAL, *earlier)
         stack.callback(signal.signal, signal.SIGALRM, handler or signal.SIG_DFL)
+        stack.callback(signal.setitimer, signal.ITIMER_REAL, 0)  # first, since the default handler ends the process
     else:  # this cannot end a call that waits in the operating system, only fail it when it comes back
         thread = ctypes.c_ulong(threading.get_ident())
         timer = threading.Timer(

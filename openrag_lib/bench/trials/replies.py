@@ -16,10 +16,12 @@ from openrag_lib.metrics.utility import is_correct
 
 # Many systems catch their errors and hand them on as the answer.
 _ERROR_MESSAGE = re.compile(
-    r"\W*(?:\w*(?:error|exception)\b|traceback|(?:http\W*)?[45]\d\d\W+(?:internal|bad|service|too many|gateway)"
-    r"|(?:sorry\W+|oops\W+)?(?:an? (?:\w+ )?error (?:has )?occurred|something went wrong)"
-    r"|internal server error|service unavailable|rate.limit|too many requests|(?:the )?request timed out|#(?:n/a|name|value))",
-    re.I,
+    r"""\W*(?:(?:error|exception|(?-i:[A-Z]\w+(?:Error|Exception)))(?:\ code)?(?:\s*[:(\]"']|\W*$|\W+[45]\d\d\W*$)
+    | traceback\ \(most | (?:http\W*)?[45]\d\d\W+(?:internal|bad|service|too\ many|gateway)
+    | (?:sorry\W+|oops\W+)?(?:an?\ (?:\w+\ )?error\ (?:has\ )?occurred|something\ went\ wrong)
+    | internal\ server\ error | service\ unavailable | rate.limit\ (?:exceeded|reached) | too\ many\ requests
+    | (?:the\ )?request\ timed\ out | (?<=\#)(?:n/a|name\?|value!))""",
+    re.I | re.X,
 )
 
 
