@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from mock_endpoint import serve
+from mock_endpoint import answer, serve
 from support import REPOSITORY
 
 from openrag_lib import clean_text, load_run
@@ -170,3 +170,12 @@ def test_pages_without_questions_get_those_that_the_clean_system_answers():
         set(pd.read_csv("plant/labels.csv").gold) == {21, 22, 23, 24} and len(list(Path("plant/site").iterdir())) == 7
     )
     assert main(["grade", "plant", "--function", "bot.py:ask"]) == 1
+
+
+def test_an_endpoint_gets_each_question_alone_and_a_cut_reply_is_counted():
+    messages = []
+    with serve(lambda request: messages.append(request.body["messages"]) or answer("It is", "length")) as url:
+        assert main(["grade", str(STORED), "--endpoint", url, "--out", "run"]) == 1
+    questions = pd.read_csv(STORED / "questions.csv").question
+    assert sorted(messages, key=str) == sorted(([{"role": "user", "content": text}] for text in questions), key=str)
+    assert load_run("run").trials.truncated.all()

@@ -126,9 +126,11 @@ class Endpoint:
         if time.monotonic() < self._paused_until:
             return Completion("", f"not sent, because the prompts before it failed: {self._paused_for}")
         length_field = self._length_field
+        # An empty system message could take the place of a deployed bot's own.
+        system = [{"role": "system", "content": prompt.system}] if prompt.system else []
         request: dict[str, Any] = {
             "model": self.model,
-            "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
+            "messages": [*system, {"role": "user", "content": prompt.user}],
             **({length_field: self.max_new_tokens} if length_field else {}),
             **{name: value for name, value in (self._sampling or {"temperature": 0}).items() if name not in self._omit},
         }
