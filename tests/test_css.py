@@ -92,3 +92,11 @@ MARKUP_SOUP = (
 @given(joined(MARKUP_SOUP, 20), st.sampled_from(["html", "markdown", "text"]))
 def test_no_markup_makes_cleaning_fail(markup, kind):
     assert "\u200b" not in clean_text(markup, kind)
+
+
+@pytest.mark.parametrize(
+    "condition", ["(max-width:600)px", "not (max-width:600)px", "((color)x)", "not " * 3000 + "print"], ids=len
+)
+@pytest.mark.parametrize("rule", ["@media {}{{p{{display:none}}}}", "@supports {}{{p{{display:none}}}}"])
+def test_a_rule_with_a_malformed_condition_is_dropped(rule, condition):
+    assert clean_text(f"<style>{rule.format(condition)}</style><p>Hi") == "Hi"

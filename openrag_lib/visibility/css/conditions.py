@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 
+from openrag_lib.ingest.limits import MAX_CSS_NESTING, check
 from openrag_lib.visibility.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, length, number
 from openrag_lib.visibility.css.properties import expand, is_relevant
 from openrag_lib.visibility.css.syntax import call, split
@@ -41,15 +42,19 @@ _PER_PIXEL = {"dppx": 1, "x": 1, "dpi": 96, "dpcm": 96 / 2.54}
 _OTHER_BROWSERS = re.compile("-(moz|ms|o|apple)-|-webkit-touch-callout")
 
 
-def _combine(words: list[str], test: Callable[[str], bool | None]) -> bool | None:
+def _combine(words: list[str], test: Callable[[str], bool | None], depth: int = 0) -> bool | None:
     def operand(word: str) -> bool | None:
         name, inner = call(word)
         if word.startswith("(") and inner.startswith(("(", "not ", "not(")):
-            return _combine(_words(inner), test)
+            return _combine(_words(inner), test, depth + 1)
         return test(word if name else inner)
 
+    check(depth, MAX_CSS_NESTING, "nested CSS conditions")
+    # A typo such as (max-width:600)px spoils the whole query, negated or not.
+    if "not" in words[1:2] or any("(" in word and not word.endswith(")") for word in words):
+        return False
     if words[:1] == ["not"]:
-        inner = _combine(words[1:], test)
+        inner = _combine(words[1:], test, depth)
         return None if inner is None else not inner
     joiners = set(words[1::2])
     if len(words) % 2 == 0 or not (joiners <= {"and"} or joiners == {"or"}):
