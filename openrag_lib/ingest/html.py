@@ -11,7 +11,12 @@ from openrag_lib.ingest.limits import MAX_DEPTH, MAX_NODES, check
 from openrag_lib.ingest.nesting import check_markup
 from openrag_lib.ingest.text import BREAKS, PREFORMATTED
 
-_DOCTYPE = re.compile(r"\s*+(?:(?><!--.*?-->|<\?[^>]*+>)\s*+)*+<!doctype\s+html", re.I | re.S)
+# Old doctypes put a browser in quirks mode, as a missing one does.
+_NOT_LEGACY = (
+    r"""\b(?!\s+public\s*["'](?:-//(?:ietf|w3o|netscape|microsoft|softquad|webtechs|w3c//dtd (?:w3|html (?:3|4\.0 )))"""
+    r"""|-//w3c//dtd html 4\.01 (?:transitional|frameset)[^"'>]*+["']\s*+>))"""
+)
+_DOCTYPE = re.compile(r"\s*+(?:(?><!--.*?-->|<\?[^>]*+>)\s*+)*+<!doctype\s+html" + _NOT_LEGACY, re.I | re.S)
 _SPECIAL = frozenset({"script", "style", "template", "noscript", "svg", *PREFORMATTED})
 # Looking a name up is faster than having the parser spell it out again for each node.
 # Only the small ids are fixed. That of a tag which the parser does not know is an address, good for one page.

@@ -18,11 +18,33 @@ def is_clipped_away(style: Declarations, size: tuple[float, float], font: float)
     shapes = [call(shape) for shape in split(style.get("clip-path", ""))]
     if style.get("position") in ("absolute", "fixed"):
         shapes.append(call(style.get("clip", "")))
-    return any(min(_window(name, inner, size, measure)) < NARROWEST for name, inner in shapes if name)
+    windows = (_window(name, inner, size, measure) for name, inner in shapes if name)
+    return any(min(right - left, bottom - top) < NARROWEST for left, top, right, bottom in windows)
 
 
-def _window(shape: str, inner: str, size: tuple[float, float], measure: Measure) -> tuple[float, float]:
-    """The width and height of what the shape leaves of the box."""
+def shown_share(shape: str, size: tuple[float, float], padding: tuple[float, float], text: float, font: float) -> float:
+    """How much a shape surely leaves of a text `text` wide, which starts in a box of this size and padding."""
+    name, inner = call(next((part for part in split(shape) if "(" in part), ""))
+    size = size[0] + 2 * padding[0], size[1] + 2 * padding[1]
+
+    def measure(value: str, axis: int) -> float:
+        return length(value, size[axis], font) or 0
+
+    if name in ("circle", "ellipse"):
+        radius = measure(split(inner)[0], 0) if split(inner) else 0
+        return float(" at " not in inner and radius >= size[0] / 2)
+    if name not in ("inset", "rect", "xywh", "polygon") or "evenodd" in inner:
+        return 0 if name else 1
+    left, top, right, bottom = _window(name, inner, size, measure, exact_area=True)
+    across = min(right, padding[0] + text) - max(left, padding[0])
+    down = min(bottom, size[1] - padding[1]) - max(top, padding[1])
+    return max(across, 0) / max(text, 1) * max(down, 0) / max(size[1] - 2 * padding[1], 1)
+
+
+def _window(
+    shape: str, inner: str, size: tuple[float, float], measure: Measure, exact_area: bool = False
+) -> tuple[float, float, float, float]:
+    """The left, top, right and bottom of what the shape leaves of the box."""
     width, height = size
     words = [word.rstrip(",") for word in split(re.split(r"\b(?:round|at)\b", inner)[0].replace(",", ", "))]
     left, top, right, bottom = 0.0, 0.0, width, height
@@ -37,16 +59,16 @@ def _window(shape: str, inner: str, size: tuple[float, float], measure: Measure)
         left, top = measure(words[0], 0), measure(words[1], 1)
         right, bottom = left + measure(words[2], 0), top + measure(words[3], 1)
     elif shape in ("circle", "ellipse") and words and not words[0].endswith(("side", "corner")):
-        return 2 * measure(words[0], 0), 2 * measure(words[-1], 0 if shape == "circle" else 1)
+        return 0, 0, 2 * measure(words[0], 0), 2 * measure(words[-1], 0 if shape == "circle" else 1)
     elif shape in ("polygon", "path", "shape"):
         if shape != "polygon":
             words = [f"{value}px" for value in _COORDINATE.findall(inner)]
         words = [word for word in words if word not in ("nonzero", "evenodd")]
         xs, ys = [measure(word, 0) for word in words[::2]], [measure(word, 1) for word in words[1::2]]
         if not ys:
-            return 0, 0
+            return 0, 0, 0, 0
         left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
         if shape == "polygon" and len(xs) == len(ys):
             area = abs(sum(xs[n - 1] * ys[n] - xs[n] * ys[n - 1] for n in range(len(xs)))) / 2
-            bottom = min(bottom, top + 2 * area / max(right - left, 1))
-    return min(right, width) - max(left, 0), min(bottom, height) - max(top, 0)
+            bottom = min(bottom, top + (1 if exact_area else 2) * area / max(right - left, 1))
+    return max(left, 0), max(top, 0), min(right, width), min(bottom, height)

@@ -28,13 +28,14 @@ class Drawing(NamedTuple):
     units: tuple[float, float]  # what 100 % means
     shapes: list[tuple[Area | None, Paint]]  # filled so far; the outline of some is unknown
     pen: tuple[float, float] | None = None  # where the text goes on, inside <text>
+    area: Area | None = None  # of the element itself, if it is a simple shape
 
 
-def _words(attributes: Attributes, name: str) -> list[str]:
+def words(attributes: Attributes, name: str) -> list[str]:
     return _SEPARATORS.split((attributes.get(name) or "").strip().lower())
 
 
-def _pixels(value: str, whole: float, font: float) -> float | None:
+def pixels(value: str, whole: float, font: float) -> float | None:
     measured = length(value, whole, font)
     return number(value) if measured is None else measured
 
@@ -44,20 +45,21 @@ def _area(matrix: Matrix, x: float, y: float, width: float, height: float) -> Ar
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def _overlap(one: Area, other: Area) -> Area:
+def overlap(one: Area, other: Area) -> Area:
     return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
 
 
 def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declarations, paint: Paint) -> Drawing:
     drawing = outer or Drawing(Matrix(), (0, 0, 1e9, 1e9), (VIEWPORT_WIDTH, 1e4), [])
-    matrix, window, units, shapes, pen = drawing
+    matrix, window, units, shapes, pen, _ = drawing
+    area = None
 
     def value(name: str, axis: int, default: float = 0) -> float:
-        measured = _pixels(_words(attributes, name)[0], drawing.units[axis], paint.font)
+        measured = pixels(words(attributes, name)[0], drawing.units[axis], paint.font)
         return default if measured is None else measured
 
     def measure(text: str, axis: int) -> float:
-        return _pixels(text, drawing.units[axis], paint.font) or 0
+        return pixels(text, drawing.units[axis], paint.font) or 0
 
     if outer and "transform" not in style:
         for name, inner in _FUNCTION.findall((attributes.get("transform") or "").lower()):
@@ -70,12 +72,12 @@ def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declar
     x, y = (value("x", 0), value("y", 1)) if outer else (0, 0)
 
     if tag in ("svg", "foreignObject"):
-        view = [number(word) or 0 for word in _words(attributes, "viewBox")]
+        view = [number(word) or 0 for word in words(attributes, "viewBox")]
         has_view = len(view) == 4 and min(view[2:]) > 0
         width = value("width", 0, units[0] * (tag == "svg"))
         height = value("height", 1, width * view[3] / view[2] if has_view else units[1] * (tag == "svg"))
         if "visible" not in (style.get("overflow-x"), attributes.get("overflow")):
-            window = _overlap(window, _area(matrix, x, y, width, height))
+            window = overlap(window, _area(matrix, x, y, width, height))
         matrix, units = matrix.then(Matrix(x=x, y=y)), (width, height)
         if has_view:
             zoom = min(width / view[2], height / view[3])
@@ -84,20 +86,19 @@ def enter(outer: Drawing | None, tag: str, attributes: Attributes, style: Declar
     elif tag == "use":
         matrix = matrix.then(Matrix(x=x, y=y))
     elif tag in SHAPES:
-        area = None
-        if tag == "rect":
+        if tag in ("rect", "image"):
             area = _area(matrix, x, y, value("width", 0), value("height", 1))
         elif tag in ("circle", "ellipse"):
             across, down = (value(radius, 0, value("r", 0)) for radius in ("rx", "ry"))
             area = _area(matrix, value("cx", 0) - across, value("cy", 1) - down, 2 * across, 2 * down)
         if paint.inherited.get("fill") != "none" and paint.inherited.get("visibility", "visible") == "visible":
-            shapes[:] = [*shapes[:1], *shapes[1:][-_SHAPES_REMEMBERED:], (area, paint)]
+            shapes[:] = [*shapes[:1], *shapes[1:][-_SHAPES_REMEMBERED:], (None if tag == "image" else area, paint)]
     elif tag == "textPath":
         pen = units[0] / 2, units[1] / 2  # somewhere on a path that is not traced
     elif tag == "text" or pen:
         x, y = pen or (0, 0)
         pen = value("x", 0, x) + value("dx", 0), value("y", 1, y) + value("dy", 1)
-    return Drawing(matrix, window, units, shapes, pen)
+    return Drawing(matrix, window, units, shapes, pen, area)
 
 
 def referenced(document: Document, node: int) -> int | None:
@@ -113,8 +114,8 @@ def empty_stencils(document: Document) -> set[str]:
         attributes = document.attributes[shape]
         sides = {"rect": ("width", "height"), "circle": ("r",)}.get(document.tags[shape], ())
         is_share = "objectBoundingBox" in document.attributes[document.parents[shape]].values()
-        is_large = all((_pixels(_words(attributes, side)[0], 100, 16) or 0) > (0 if is_share else 1) for side in sides)
-        fill = colour(_words(attributes, "fill")[0])
+        is_large = all((pixels(words(attributes, side)[0], 100, 16) or 0) > (0 if is_share else 1) for side in sides)
+        fill = colour(words(attributes, "fill")[0])
         return is_large and not (stencil == "mask" and fill and max(fill[:3]) * fill[3] <= FAINTEST)
 
     return {
@@ -125,7 +126,7 @@ def empty_stencils(document: Document) -> set[str]:
     }
 
 
-def _text_area(drawing: Drawing, paint: Paint, characters: int) -> Area:
+def text_area(drawing: Drawing, paint: Paint, characters: int) -> Area:
     """Where the leading part of a text is drawn."""
     x, y = drawing.pen or (0, 0)
     width = min(characters, 60) * paint.font / 2
@@ -134,13 +135,13 @@ def _text_area(drawing: Drawing, paint: Paint, characters: int) -> Area:
 
 
 def is_out_of_view(drawing: Drawing, paint: Paint, characters: int) -> bool:
-    shown = _overlap(drawing.window, _text_area(drawing, paint, characters)) if drawing.pen else drawing.window
+    shown = overlap(drawing.window, text_area(drawing, paint, characters)) if drawing.pen else drawing.window
     return min(shown[2] - shown[0], shown[3] - shown[1]) < NARROWEST / 2
 
 
 def over_shapes(drawing: Drawing, paint: Paint, characters: int) -> Paint:
     """The paint of a text, with the shapes drawn under its middle as its background."""
-    left, top_edge, right, bottom_edge = _text_area(drawing, paint, characters)
+    left, top_edge, right, bottom_edge = text_area(drawing, paint, characters)
     x, y = (left + right) / 2, (top_edge + bottom_edge) / 2
     for area, shape in drawing.shapes:
         if area and not (area[0] <= x <= area[2] and area[1] <= y <= area[3]):

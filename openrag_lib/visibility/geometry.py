@@ -24,15 +24,17 @@ _SLACK = (250.0, 400.0)
 # A box counts as gone once this much of it is, or padding the text would bring its far end back into view.
 _LEADING_PART = (600.0, 1000.0)
 _BEYOND_SCROLLING = 5000.0
+_LONGEST_SCENE = 20_000.0  # that the page's own stylesheet makes a reader scroll through
 _AXES = (("left", "right", "width", "overflow-x"), ("top", "bottom", "height", "overflow-y"))
 _ALWAYS_MATTER = frozenset(
     (
         "position transform translate scale rotate clip-path overflow-x overflow-y contain text-indent offset-path"
     ).split()
 )
+_HOLD_FIXED = (*TRANSFORMS, "filter", "will-change")
 _CONTAINS_PAINT = frozenset({"paint", "strict", "content"})
 _SPACING = ("margin-left", "margin-top", "margin-right", "padding-left", "padding-top")
-_INLINE_TAGS = frozenset("a abbr b cite code em font i label mark q s small span strong sub sup time u".split())
+INLINE_TAGS = frozenset("a abbr b cite code em font i label mark q s small span strong sub sup time u".split())
 
 
 class Frame(NamedTuple):
@@ -43,21 +45,30 @@ class Frame(NamedTuple):
     characters: int
 
 
+class Anchor(NamedTuple):
+    """A containing block. What is positioned against it escapes the boxes in between that clip."""
+
+    frame: Frame
+    window: Frame
+
+
 class Box(NamedTuple):
     origin: Pair  # of its content, were every box first in its parent
     width: float
     height: float | None
     window: Frame  # what can be seen: the page, or the nearest ancestor that clips
-    anchor: Frame  # what absolute offsets refer to
+    anchor: Anchor  # of boxes with `position: absolute`
+    fixed_anchor: Anchor | None = None  # of fixed ones, if it is not the window
     slack: Pair | None = None  # None while the box is in normal flow
     indent: float = 0
     scale: float = 1
     hidden: str | None = None
+    is_sealed: bool = False  # nothing inside can come back out
 
 
 def page_box(characters: int) -> Box:
     window = Frame((0, 0), (VIEWPORT_WIDTH, _BEYOND_SCROLLING), characters)
-    return Box((0, 0), VIEWPORT_WIDTH, None, window, _viewport(characters))
+    return Box((0, 0), VIEWPORT_WIDTH, None, window, Anchor(_viewport(characters), window))
 
 
 def _viewport(characters: int) -> Frame:
@@ -71,19 +82,47 @@ def moves_or_clips(style: Declarations) -> bool:
     return any(abs(length(style[name], VIEWPORT_WIDTH) or 0) > SMALL_MOVE for name in _SPACING if name in style)
 
 
+def nudge(style: Declarations, font: float) -> Pair:
+    """How far margins and padding move the content of a box that needs no placing."""
+    left, top = (
+        sum(length(style.get(f"{space}-{side}", "0"), VIEWPORT_WIDTH, font) or 0 for space in ("margin", "padding"))
+        for side in ("left", "top")
+    )
+    return left, top
+
+
+def nudged(box: Box, by: Pair) -> Box | None:
+    """None once small moves have added up to one that needs placing."""
+    origin = box.origin[0] + by[0], box.origin[1] + by[1]
+    for axis in (0, 1):
+        if not -SMALL_MOVE <= origin[axis] - box.window.origin[axis] <= box.window.size[axis] - SMALL_MOVE:
+            return None
+    return box._replace(origin=origin)
+
+
 class Placement:
     """One element's box, from its parent's."""
 
     def __init__(
-        self, style: Declarations, parent: Declarations, tag: str, characters: int, font: float, root_font: float
+        self,
+        style: Declarations,
+        parent: Declarations,
+        tag: str,
+        characters: int,
+        fonts: Pair,
+        knows_anchors: bool,
+        is_by_post: bool,
     ) -> None:
+        """`fonts` are its own size and the root's. Without the stylesheets, any ancestor may be an anchor."""
+        font, root_font = fonts
+        self._knows_anchors, self._is_by_post = knows_anchors, is_by_post
         self._style, self._characters, self._font, self._root_font = style, characters, font, root_font
         self._parent = parent
         self._containment = f"{style.get('contain', '')} {style.get('container-type', '')}".split()
         self._position = style.get("position", "static")
         self._out_of_flow = self._position in ("absolute", "fixed")
         self._fits_content = tag in ("html", "body", "td", "th")
-        display = style.get("display", "inline" if tag in _INLINE_TAGS else "block")
+        display = style.get("display", "inline" if tag in INLINE_TAGS else "block")
         self._inline = display == "inline" and not self._out_of_flow and style.get("float", "none") == "none"
 
     def _length(self, name: str, whole: float | None) -> float | None:
@@ -123,10 +162,15 @@ class Placement:
         """Padding in per cent gives such a box its height, and positioned content fills the padding."""
         return self._position == "relative" and self._style.get("padding-top", "").endswith("%")
 
+    def _padding(self, outer_width: float) -> float:
+        return sum(self._length(f"padding-{side}", outer_width) or 0 for side in ("top", "bottom"))
+
     def place(self, outer: Box) -> Box:
-        style, window, anchor = self._style, outer.window, outer.anchor
+        style, window, anchor = self._style, outer.window, outer.anchor.frame
         if self._position == "fixed":
-            window = anchor = _viewport(self._characters)
+            anchor, window = outer.fixed_anchor or (_viewport(self._characters),) * 2
+        elif self._position == "absolute" and self._knows_anchors:
+            window = outer.anchor.window
         whole = anchor.size if self._out_of_flow else (outer.width, outer.height)
         stated = [self._stated_size(axis, whole[axis], outer.width) for axis in (0, 1)]
         text_width = self._characters * max(self._font, 8) / 2
@@ -135,7 +179,8 @@ class Placement:
         size = (width, stated[1] if stated[1] is not None else min(lines * max(self._font, 8) * 1.2, _LEADING_PART[1]))
 
         def measure(value: str, axis: int) -> float:
-            return length(value, size[axis], self._font, self._root_font) or 0
+            padded = size[axis] + (self._padding(outer.width) if axis and stated[1] is None else 0)
+            return length(value, padded, self._font, self._root_font) or 0
 
         matrix = css_matrix(style, measure) if not TRANSFORMS.isdisjoint(style) else _UNMOVED
         padding = [self._length(f"padding-{side}", outer.width) or 0 for side in ("left", "top")]
@@ -156,36 +201,35 @@ class Placement:
             before = offset + min(reach[axis], _LEADING_PART[axis]) + slack[axis] < NARROWEST
             # A page that is stated to be that long can be scrolled that far.
             end = max(window.size[axis], anchor.size[1] if axis and window.size[1] == _BEYOND_SCROLLING else 0)
+            if axis and window.size[1] == _BEYOND_SCROLLING and not (self._is_by_post or self._out_of_flow):
+                end = _LONGEST_SCENE
             if offset and (before or offset > end - NARROWEST):
                 hidden = OFF_SCREEN
         clips = [self._clips(axis) for axis in (0, 1)]
-        too_small = any(clips) and any(
-            clips[axis] and stated[axis] is not None and size[axis] < NARROWEST for axis in (0, 1)
+        is_shut = min(window.size) <= 0 or any(
+            clips[axis] and ((stated[axis] is not None and size[axis] < NARROWEST) or hidden) for axis in (0, 1)
         )
-        if (
-            too_small
-            or (
-                ("clip" in style or "clip-path" in style)
-                and is_clipped_away(
-                    style, (size[0] or text_width, (size[1] or self._font) + 2 * padding[1]), self._font
-                )
-            )
-            or (matrix.determinant < 0 and style.get("backface-visibility") == "hidden")
-        ):
-            hidden = CLIPPED
+        clip_size = size[0] or text_width, (size[1] or self._font) + 2 * padding[1]
+        is_sealed = (("clip" in style or "clip-path" in style) and is_clipped_away(style, clip_size, self._font)) or (
+            matrix.determinant < 0 and style.get("backface-visibility") == "hidden"
+        )
 
         here = Frame((origin[0], origin[1]), size, self._characters)
-        if self._position != "static" or "transform" in style:
-            anchor = here
-        if any(clips) and not hidden:
+        if is_shut or is_sealed:
+            hidden, window = CLIPPED, here._replace(size=(0, 0))
+        elif any(clips):
             scrolls = [style.get(_AXES[axis][3]) in ("auto", "scroll") for axis in (0, 1)]
             height = stated[1] if stated[1] is not None and not scrolls[1] else _BEYOND_SCROLLING
-            window = here._replace(size=(_BEYOND_SCROLLING if scrolls[0] else width, height))
-        elif any(clips):
-            hidden = CLIPPED  # nothing inside can come back out
+            window = here._replace(size=(_BEYOND_SCROLLING if scrolls[0] else max(width, 1), max(height, 1)))
+        holds_fixed = not self._inline and (
+            any(style.get(name, "none") != "none" for name in _HOLD_FIXED) or bool(self._containment)
+        )
+        anchors = Anchor(here, window) if holds_fixed or self._position != "static" else outer.anchor
+        fixed_anchor = anchors if holds_fixed else outer.fixed_anchor
+        is_sealed |= is_shut and (holds_fixed or not self._knows_anchors)
         own_slack = (slack[0], slack[1]) if self._out_of_flow and self._characters < 300 else None
         scale = outer.scale if matrix is _UNMOVED else outer.scale * matrix.squeeze * _depth_scale(style)
-        return Box(here.origin, width, stated[1], window, anchor, own_slack, indent, scale, hidden)
+        return Box(here.origin, width, stated[1], window, anchors, fixed_anchor, own_slack, indent, scale, hidden, is_sealed)
 
     def _clips(self, axis: int) -> bool:
         if self._fits_content or self._inline:

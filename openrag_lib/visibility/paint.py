@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.legibility import BLENDS_IN, FAINTEST
-from openrag_lib.visibility.css.colours import BLACK, TRANSPARENT, WHITE, Colour, colour, difference, over
+from openrag_lib.visibility.css.colours import BLACK, TRANSPARENT, WHITE, Colour, colour, difference, in_dark_scheme, over
 from openrag_lib.visibility.css.numbers import DEFAULT_FONT, length, number
 from openrag_lib.visibility.css.properties import FONT_SIZES, Declarations
 from openrag_lib.visibility.css.syntax import call, split
@@ -18,7 +18,7 @@ UNKNOWN_COLOURS = "the colour of its background, unless a missing stylesheet cha
 
 _DARK_CANVAS: Colour = (18, 18, 18, 1)
 _MAX_EFFECTS = 16
-_BLEND: dict[str, Callable[[float, float], float]] = {
+BLEND_MODES: dict[str, Callable[[float, float], float]] = {
     "multiply": lambda top, bottom: top * bottom / 255,
     "screen": lambda top, bottom: top + bottom - top * bottom / 255,
     "plus-lighter": lambda top, bottom: min(top + bottom, 255),
@@ -52,6 +52,7 @@ class Paint(NamedTuple):
     blend: str = "normal"
     on_image: bool = False
     colour_is_set: bool = False
+    is_dark: bool = False  # its colour scheme
     inherited: Declarations = {}  # noqa: RUF012 - a tuple's field, and never changed in place
 
     def as_key(self) -> tuple[object, ...]:
@@ -67,15 +68,19 @@ def page_paint(document: Document) -> Paint:
         document.attributes.get(node, {}) for node in (document.children(document.head) if document.head else ())
     )
     is_dark = any(meta.get("name") == "color-scheme" and _is_dark(meta.get("content") or "") for meta in in_head)
-    return Paint(colour=WHITE, backdrops=(_DARK_CANVAS,)) if is_dark else Paint()
+    return Paint(colour=WHITE, backdrops=(_DARK_CANVAS,), is_dark=True) if is_dark else Paint()
 
 
 def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) -> Paint:
     if PROPERTIES.isdisjoint(style):
         return outer
-    font, zoom, opacity, ink, backdrops, clipped, filters, blend, on_image, ink_set, inherited = outer
-    if is_root and _is_dark(style.get("color-scheme", "")):
-        ink, backdrops = WHITE, (_DARK_CANVAS,)
+    font, zoom, opacity, ink, backdrops, clipped, filters, blend, on_image, ink_set, is_dark, inherited = outer
+    if "color-scheme" in style:
+        is_dark = _is_dark(style["color-scheme"])
+        if is_root:
+            ink, backdrops = (WHITE, (_DARK_CANVAS,)) if is_dark else (BLACK, (WHITE,))
+    if is_dark:
+        style = {name: in_dark_scheme(value) for name, value in style.items()}
     if size := style.get("font-size"):
         font = max(length(FONT_SIZES.get(size, size), font, font, root_font) or 0, 0)
     if "zoom" in style:
@@ -98,8 +103,10 @@ def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) 
     has_picture = False
     if style.get("background-image", "none") != "none":
         images = split(style["background-image"], ",")[:_MAX_EFFECTS]
-        layers += filter(None, (_stops(image, ink) for image in reversed(images)))
+        layers += filter(None, (stops_of(image, ink) for image in reversed(images)))
         has_picture = any(call(image)[0].endswith(("url", "image-set")) for image in images)
+    if style.get("display") == "contents" or inherited.get("visibility", "visible") != "visible":
+        layers, has_picture = [], False  # such a box paints nothing, though its children may
     if style.get("background-clip") == "text":
         clipped = tuple(stop for layer in layers for stop in layer) + (BLACK, WHITE) * has_picture
     else:
@@ -109,7 +116,7 @@ def repaint(outer: Paint, style: Declarations, root_font: float, is_root: bool) 
             backdrops = tuple(dict.fromkeys(painted))[:_MAX_EFFECTS]
             on_image = on_image and any(stop[3] * opacity < 0.9 for stop in layer)
         on_image |= has_picture
-    return Paint(font, zoom, opacity, ink, backdrops, clipped, filters, blend, on_image, ink_set, inherited)
+    return Paint(font, zoom, opacity, ink, backdrops, clipped, filters, blend, on_image, ink_set, is_dark, inherited)
 
 
 def _fraction(value: str) -> float:
@@ -117,7 +124,7 @@ def _fraction(value: str) -> float:
     return 1 if amount is None else min(max(amount, 0), 1)
 
 
-def _stops(image: str, current: Colour) -> list[Colour]:
+def stops_of(image: str, current: Colour) -> list[Colour]:
     name, arguments = call(image)
     words = (word for argument in split(arguments, ",")[:_MAX_EFFECTS] for word in split(argument))
     return [stop for word in words if (stop := colour(word, current))] if name.endswith("gradient") else []
@@ -127,7 +134,7 @@ def is_masked_out(style: Declarations) -> bool:
     images = split(style["mask-image"], ",")
     if any(length(side) == 0 for side in split(style.get("mask-size", ""))):
         return images != ["none"]
-    return all((stops := _stops(image, BLACK)) and max(s[3] for s in stops) * 255 <= FAINTEST for image in images)
+    return all((stops := stops_of(image, BLACK)) and max(s[3] for s in stops) * 255 <= FAINTEST for image in images)
 
 
 def _seen(ink: Colour, opacity: float, filters: tuple[tuple[str, float], ...]) -> Colour:
@@ -186,7 +193,7 @@ def why_unreadable(paint: Paint, in_svg: bool, lacks_stylesheets: bool) -> str |
         return "transparent"
     for backdrop in paint.backdrops:
         for ink in inks:
-            if mix := _BLEND.get(paint.blend):
+            if mix := BLEND_MODES.get(paint.blend):
                 ink = mix(ink[0], backdrop[0]), mix(ink[1], backdrop[1]), mix(ink[2], backdrop[2]), ink[3]
             if difference(over(ink, backdrop), backdrop) > FAINTEST:
                 return None

@@ -1,16 +1,19 @@
 """Hidden text that sanitizing may keep, because readers do get to see it. Each rule is also a way in."""
 
 import re
-from collections.abc import Collection, Iterable
-from functools import cached_property
+from collections.abc import Collection, Iterable, Mapping
 
 from openrag_lib.errors import unknown
 from openrag_lib.ingest.document import ROOT, Document
-from openrag_lib.ingest.legibility import OCR_LAYER
+from openrag_lib.ingest.legibility import BLENDS_IN, OCR_LAYER
+from openrag_lib.visibility.backdrops import may_lie_on_picture
+from openrag_lib.visibility.controls import ACCORDION, Controls, native_panels, shut_panels
+from openrag_lib.visibility.doubts import undecided
+from openrag_lib.visibility.css.numbers import length
 from openrag_lib.visibility.css.properties import Declarations
 from openrag_lib.visibility.paint import ON_IMAGE, UNKNOWN_COLOURS
-from openrag_lib.visibility.static import ALT_TEXT, PAGE_TITLE, Visibility
-from openrag_lib.visibility.structure import FOLDED, NOSCRIPT, title_leaf
+from openrag_lib.visibility.static import ALT_TEXT, PAGE_TITLE, Hidden, Visibility
+from openrag_lib.visibility.structure import FOLDED, LISTED, NOSCRIPT, title_leaf
 
 DEFAULT_RULES = frozenset(
     [
@@ -24,32 +27,31 @@ DEFAULT_RULES = frozenset(
         "unknown_colours",
     ]
 )
-OPTIONAL_RULES = frozenset({"tabs", "spoilers", "alt_text", "ocr_layers"})
+OPTIONAL_RULES = frozenset({"tabs", "spoilers", "alt_text", "ocr_layers", "undecided"})
 RULES = DEFAULT_RULES | OPTIONAL_RULES
 _PRESETS = {"default": DEFAULT_RULES, "strict": frozenset[str]()}
 
 Policy = str | Iterable[str]
 
 _EXCUSES = {
-    "title": PAGE_TITLE,
-    "details": FOLDED,
-    "text_on_images": ON_IMAGE,
-    "unknown_colours": UNKNOWN_COLOURS,
-    "alt_text": ALT_TEXT,
-    "ocr_layers": OCR_LAYER,
+    PAGE_TITLE: "title",
+    FOLDED: "details",
+    LISTED: "details",
+    ON_IMAGE: "text_on_images",
+    UNKNOWN_COLOURS: "unknown_colours",
+    ALT_TEXT: "alt_text",
+    OCR_LAYER: "ocr_layers",
 }
 _FADED = frozenset(["opacity", "visibility", "transform", "translate", "scale", "filter", "clip-path"])
 _COLLAPSED = _FADED | frozenset(["display", "content-visibility", "height", "max-height", "overflow-x", "overflow-y"])
 _BLACKED_OUT = _COLLAPSED | frozenset(["color", "background-color", "text-shadow"])
 
 _TAB_PANEL = re.compile(r"\btabs?[-_]*(pane|panel|content)", re.I)
-_ACCORDION = re.compile(r"accordion|faq|collaps|toggle[-_]?(content|body|panel)|expand(able|er)", re.I)
 _ENTRANCE = re.compile(
     r"fade(?!-?out)|reveal|animat|(?<!dis)appear|on-?scroll|scroll-?trigger|\baos\b|\bwow\b|data-w-id|elementor-invisible",
     re.I,
 )
-_TOGGLES = frozenset({"aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle"})
-_REFERENCES = ("aria-controls", "data-target", "data-bs-target")
+_CLOAKS = frozenset({"v-cloak", "x-cloak", "ng-cloak", "data-ng-cloak"})  # taken off once a framework has started
 # A page counts as empty without its hidden part when fewer characters than this are left.
 SHELL_CHARACTERS = 400
 _PAGE_NODES = 50
@@ -68,12 +70,51 @@ def rules_of(policy: Policy) -> frozenset[str]:
 
 
 def apply_policy(document: Document, rules: Collection[str], stylesheets: dict[str, str]) -> Visibility:
-    excused = {reason for rule, reason in _EXCUSES.items() if rule in rules}
-    revealer = _Revealer(document, rules)
-    visibility = Visibility(document, stylesheets, excused, revealer)
-    if "noscript_pages" in rules and "noscript" in document.by_tag and _is_served_in_noscript(visibility):
-        return Visibility(document, stylesheets, {*excused, NOSCRIPT}, revealer)
+    opened = Opened(document, rules, stylesheets)
+    visibility = opened.visibility
+    _find_pictures(visibility, "text_on_images" in rules)
+    visibility.undecided = undecided(visibility, opened.disregarded)
+    if "undecided" not in rules:
+        visibility.hidden |= visibility.undecided
+    visibility.hidden = opened.shut(visibility.hidden) | visibility.hidden
     return visibility
+
+
+class Opened:
+    """A page with every panel open that the rules allow, whether or not a reader can see its control."""
+
+    def __init__(self, document: Document, rules: Collection[str], stylesheets: dict[str, str]) -> None:
+        excused = {reason for reason, rule in _EXCUSES.items() if rule in rules}
+        self._revealer, self._rules = _Revealer(document, rules), rules
+        self.visibility = Visibility(document, stylesheets, excused, self._revealer)
+        if "noscript_pages" in rules and "noscript" in document.by_tag and _is_served_in_noscript(self.visibility):
+            self.visibility = Visibility(document, stylesheets, {*excused, NOSCRIPT}, self._revealer)
+
+    def disregarded(self, node: int, inline: Declarations) -> Collection[str]:
+        """For a box that is not hidden, but is as flat as a shut panel or has yet to slide into its place."""
+        if not self.visibility.characters(node):
+            return ()
+        if any(length(inline.get(name, "auto")) == 0 for name in ("height", "max-height")):
+            return self._revealer(self.visibility, node, inline)
+        return _FADED if "transform" in inline and self._revealer.fades_in(self.visibility, node, inline) else ()
+
+    def shut(self, unseen: Mapping[int, Hidden]) -> dict[int, Hidden]:
+        """The text that stays folded away, because its control is among the unseen."""
+        panels = [([panel], controls) for panel, controls in self._revealer.panels.items()]
+        panels += native_panels(self.visibility.document) if "details" in self._rules else ()
+        return shut_panels(self.visibility, panels, unseen)
+
+
+def _find_pictures(visibility: Visibility, keeps_text_on_them: bool) -> None:
+    on_picture: dict[int, bool] = {}
+    for leaf, why in list(visibility.hidden.items()):
+        if why.reason == BLENDS_IN and visibility.characters(leaf):
+            if (parent := visibility.document.parents[leaf]) not in on_picture:
+                on_picture[parent] = may_lie_on_picture(visibility, parent)
+            if on_picture[parent] and keeps_text_on_them:
+                del visibility.hidden[leaf]
+            elif on_picture[parent]:
+                visibility.hidden[leaf] = why._replace(reason=ON_IMAGE)
 
 
 def _is_served_in_noscript(visibility: Visibility) -> bool:
@@ -93,6 +134,8 @@ def _is_served_in_noscript(visibility: Visibility) -> bool:
 class _Revealer:
     def __init__(self, document: Document, rules: Collection[str]) -> None:
         self._document, self._rules = document, rules
+        self._controls = Controls(document)
+        self.panels: dict[int, list[int]] = {}  # those that were opened, each with its controls
         self._searched: dict[tuple[int, str], bool] = {}
 
     def _finds(self, pattern: re.Pattern[str], names: str) -> bool:
@@ -104,60 +147,33 @@ class _Revealer:
     def __call__(self, visibility: Visibility, node: int, style: Declarations) -> Collection[str]:
         attributes = self._document.attributes[node]
         classes = attributes.get("class") or ""
-        role = self._controls.get(attributes["id"] or "") if "id" in attributes else None
+        kinds = [kind for _, kind in self._controls.by_id.get(attributes.get("id") or "", ())]
         if "spoiler" in classes.lower():
             return _BLACKED_OUT if "spoilers" in self._rules else ()
-        is_tab = "tab" in (role, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(classes)
+        is_tab = "tab" in (*kinds, (attributes.get("role") or "").removesuffix("panel")) or _TAB_PANEL.search(classes)
+        is_accordion = self._finds(ACCORDION, self._controls.classes_around(node))
         # Some accordions borrow the markup of tabs.
-        if is_tab and not self._finds(_ACCORDION, self._classes_around(node)):
+        if is_tab and not is_accordion:
             return _COLLAPSED if "tabs" in self._rules else ()
         if "loading_screens" in self._rules and self._is_loading(visibility, node):
             return _COLLAPSED
-        # Saved pages often lose their scripts, but one with neither scripts nor linked styles stays as it is.
-        can_change = self._document.has_scripts or visibility.styles.lacks_stylesheets
-        if "accordions" in self._rules and (role or self._follows_toggle(node, can_change)):
+        if "accordions" in self._rules and (controls := self._controls.of(visibility, node, is_accordion)):
+            self.panels[node] = controls
             return _COLLAPSED
-        fades_in = "fade_ins" in self._rules and can_change and self._awaits_entrance(visibility, node, style)
-        return _FADED if fades_in else ()
+        return _FADED if self.fades_in(visibility, node, style) else ()
 
-    @cached_property
-    def _controls(self) -> dict[str, str]:
-        """The ids that some button opens, each with the kind of button."""
-        controls: dict[str, str] = {}
-        for attributes in map(self._document.attributes.__getitem__, self._document.having(_TOGGLES)):
-            toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
-            kind = "tab" if "tab" in (attributes.get("role"), toggle) else "accordion"
-            if kind == "tab" or toggle == "collapse" or "aria-expanded" in attributes:
-                for name in (*_REFERENCES, "href"):
-                    controls |= {word.lstrip("#"): kind for word in (attributes.get(name) or "").split()}
-        controls.pop("", None)
-        return controls
-
-    def _classes_around(self, node: int) -> str:
-        document = self._document
-        near = node, max(document.parents[node], ROOT)
-        return " ".join((document.attributes[element].get("class") or "")[:500] for element in near)
-
-    def _follows_toggle(self, node: int, can_change: bool) -> bool:
-        """A panel after its own heading or button, in markup that calls itself an accordion."""
-        document, parent = self._document, self._document.parents[node]
-        before = []  # the previous sibling and the elements in it, as far as they are near
-        for earlier in range(node - 1, max(parent, node - 41), -1):
-            if earlier in document.attributes:
-                before.append((document.tags[earlier], document.attributes[earlier]))
-                if document.parents[earlier] == parent:
-                    break
-        if any("aria-expanded" in attributes and "aria-controls" not in attributes for _, attributes in before):
-            return True
-        is_clickable = can_change or any(tag in ("button", "label") for tag, _ in before)
-        if not (before and is_clickable):
-            return False
-        return document.attributes[node].get("role") == "region" or self._finds(_ACCORDION, self._classes_around(node))
+    def fades_in(self, visibility: Visibility, node: int, style: Declarations) -> bool:
+        can_change = self._document.has_scripts or visibility.styles.lacks_stylesheets
+        return "fade_ins" in self._rules and can_change and self._awaits_entrance(visibility, node, style)
 
     def _is_loading(self, visibility: Visibility, node: int) -> bool:
         """The page itself, or a part that the server streamed, hidden until a script puts it in place."""
         document = self._document
         is_streamed = _STREAMED.fullmatch(document.attributes[node].get("id") or "")
+        attributes = document.attributes[node]
+        is_cloaked = not _CLOAKS.isdisjoint(attributes) and not any(name.endswith(("-show", "-if")) for name in attributes)
+        if is_cloaked and "style" not in attributes and "hidden" not in attributes:
+            return document.has_scripts
         if document.tags[node] in ("html", "body") or (is_streamed and document.tags[document.parents[node]] == "body"):
             return document.has_scripts or visibility.styles.lacks_stylesheets
         inside = visibility.characters(node)

@@ -9,7 +9,7 @@ from openrag_lib.ingest.collector import collector_paused
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.text import tags_as_styled
 from openrag_lib.visibility.policy import Policy, apply_policy, rules_of
-from openrag_lib.visibility.static import Hidden
+from openrag_lib.visibility.static import Hidden, Visibility
 
 
 class Removal(NamedTuple):
@@ -35,7 +35,12 @@ class Sanitized(NamedTuple):
 @collector_paused()
 def sanitize(document: Document, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None) -> Sanitized:
     visibility = apply_policy(document, rules_of(policy), dict(stylesheets or {}))
-    hidden, tags = visibility.hidden, tags_as_styled(document, visibility.styled)
+    return without(visibility, visibility.hidden)
+
+
+def without(visibility: Visibility, hidden: dict[int, Hidden]) -> Sanitized:
+    document = visibility.document
+    tags = tags_as_styled(document, {node: scene.style for node, scene in visibility.scenes.items() if not scene.is_final})
     texts = document.texts.copy()
     for leaf in hidden:
         texts.pop(leaf, None)

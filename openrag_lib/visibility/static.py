@@ -1,30 +1,33 @@
 """Which text of a document a desktop reader does not see, and why."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from openrag_lib.ingest.document import ALT, ARIA, COMMENT, ROOT, Document
-from openrag_lib.ingest.legibility import BLENDS_IN, SMALLEST_FONT, TOO_SMALL
+from openrag_lib.ingest.legibility import SMALLEST_FONT, TOO_SMALL
 from openrag_lib.visibility import drawing as svg
-from openrag_lib.visibility import structure
-from openrag_lib.visibility.css.numbers import DEFAULT_FONT, length
+from openrag_lib.visibility import flow, structure
+from openrag_lib.visibility.css.hiding_classes import ASSUMED
+from openrag_lib.visibility.css.numbers import DEFAULT_FONT
 from openrag_lib.visibility.css.properties import Declarations
 from openrag_lib.visibility.css.styles import Styles
 from openrag_lib.visibility.css.syntax import call, unmask
 from openrag_lib.visibility.css.variables import Variables
-from openrag_lib.visibility.geometry import CLIPPED, OFF_SCREEN, Box, Placement, moves_or_clips, page_box
+from openrag_lib.visibility.geometry import CLIPPED, OFF_SCREEN, Box, Pair, Placement, moves_or_clips, nudge, nudged, page_box
 from openrag_lib.visibility.paint import Paint, glyph_size, is_masked_out, page_paint, repaint, why_unreadable
 
 ALT_TEXT = "alt text"
 PAGE_TITLE = "the page's title"
+BY_CLASS = "a well-known class whose stylesheet is missing"
 
 _LEAVES = {ALT: ALT_TEXT, ARIA: "an ARIA label", COMMENT: "a comment"}
 _NO_BOX = ("none", "table-column", "table-column-group")
-_PICTURES = frozenset({"img", "picture", "video"})
+_ASSUMED_REASONS = ("display: none", "visibility: hidden", "opacity near 0", CLIPPED)
 _LOW_WINDOW = 70  # pixels: in a lower one, even a small margin can push text out
 
 
@@ -34,7 +37,7 @@ class Hidden(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Scene:
+class Scene:
     """What an element hands down to its content."""
 
     node: int
@@ -46,6 +49,10 @@ class _Scene:
     hidden: Hidden | None = None
     is_final: bool = False  # no descendant can make itself seen again
 
+    def own_style(self, node: int) -> Declarations:
+        """An element without style passes on the scene of an ancestor, but not that ancestor's own style."""
+        return self.style if self.node == node else {}
+
 
 class _Look(NamedTuple):
     """What a style does wherever its box is. Many elements share one."""
@@ -55,6 +62,7 @@ class _Look(NamedTuple):
     gone: str | None
     size: float
     is_placed: bool
+    nudge: Pair | None
     key: tuple[Declarations, Paint]  # held, so that the ids it is filed under stay theirs
 
 
@@ -74,30 +82,38 @@ class Visibility:
     ) -> None:
         self.document, self._excused, self._reveal = document, excused, reveal
         self.hidden: dict[int, Hidden] = {}
-        self.styled: dict[int, Declarations] = {}  # the elements that are drawn and have a style
+        self.scenes: dict[int, Scene] = {}  # of the elements that have a style and were looked at
+        self.undecided: dict[int, Hidden] = {}  # the leaves in doubt, which `apply_policy` finds
         sizes = [0] * (len(document.tags) + 1)
         for leaf, text in document.texts.items():
             sizes[leaf + 1] = len(text.strip())
-        for leaf in document.labels:
-            sizes[leaf + 1] = 1  # so that it is not skipped, though it takes no room
+        for node in (*document.labels, *document.tagged(["slot"])):
+            sizes[node + 1] = 1  # so that it is not skipped, though it takes no room
         self._characters_before = list(accumulate(sizes))
         self.styles = Styles(document, stylesheets or {})
         self._root_font = DEFAULT_FONT
         self._looks: dict[tuple[int, int, bool], _Look] = {}
         self._paints: dict[object, tuple[Paint, str | None, float]] = {}
-        self._uses: list[_Scene] = []
+        self._uses: list[Scene] = []
         self._barred = dict(document.undrawn)
-        if "template" in document.by_tag:
-            self._barred.update(structure.unslotted(document, self.styles.budget))
+        self._slots = structure.slots_of(document, self.styles.budget) if "template" in document.by_tag else {}
+        self._slotted: defaultdict[int | None, list[int]] = defaultdict(list)
+        self._reached_slots: list[Scene] = []
+        for child, slot in self._slots.items():
+            self._barred[child] = structure.UNSLOTTED
+            self._slotted[slot].append(child)
 
         self._barring: set[int] = set()  # the elements found, on the way, to bar some of their children
         self._special = set(document.tagged(structure.SPECIAL_TAGS))
+        self._special.update(node for node in document.tagged(["option"]) if "label" in document.attributes[node])
         before, ends = self._characters_before, document.ends
         notable = self.styles.styled.union(self._special, document.labels, self._barred)
         self._notable = [*sorted([node for node in notable if before[ends[node]] > before[node]]), len(ends)]
 
-        page = _Scene(-1, {}, self.styles.root_variables, page_paint(document), page_box(self.characters(ROOT)))
+        page = Scene(-1, {}, self.styles.root_variables, page_paint(document), page_box(self.characters(ROOT)))
+        self._found = {-1: page}
         self._walk(ROOT, page)
+        self._fill_slots()
         self._draw_uses()
         if (title := structure.title_leaf(document)) in self.hidden:
             self.hidden[title] = Hidden(document.parents[title], PAGE_TITLE)
@@ -107,7 +123,39 @@ class Visibility:
     def characters(self, node: int) -> int:
         return self._characters_before[self.document.ends[node]] - self._characters_before[node]
 
-    def _walk(self, node: int, outer: _Scene) -> None:
+    def scene_of(self, node: int) -> Scene:
+        """The scene inside any element, also one that holds no text and so was passed over."""
+        path = []
+        while (scene := self.scenes.get(node) or self._found.get(node)) is None:
+            path.append(node)
+            node = self._slots.get(node) or self.document.parents[node]
+        for node in reversed(path):
+            if scene.is_final:
+                pass
+            elif node in self._barred and self._barred[node] not in self._excused:
+                scene = replace(scene, hidden=Hidden(node, self._barred[node]), is_final=True)
+            elif scene.drawing or node in self._special:
+                scene = self._enter_special(node, scene)
+            elif node in self.styles.styled:
+                scene = self._enter(node, scene)
+            self._found[node] = scene
+        return scene
+
+    def is_barred(self, node: int) -> bool:
+        return node in self._barred
+
+    def outer_scene(self, node: int) -> Scene:
+        return self.scene_of(self._slots.get(node) or self.document.parents[node])
+
+    def style_of(self, node: int) -> Declarations:
+        """The element's own style, even if none of it can hide anything by itself."""
+        outer = self.outer_scene(node)
+        return self.scene_of(node).own_style(node) or self._style_in(outer)(node)
+
+    def _style_in(self, scene: Scene) -> flow.StyleOf:
+        return lambda child: self.styles.readings(child, scene.style, scene.variables, False)[0][0]
+
+    def _walk(self, node: int, outer: Scene) -> None:
         document, before, barred = self.document, self._characters_before, self._barred
         tags, parents, ends, elements = document.tags, document.parents, document.ends, document.attributes
         notable, styled, special = self._notable, self.styles.styled, self._special
@@ -141,7 +189,7 @@ class Visibility:
                     self.hidden[node] = Hidden(parents[node], _LEAVES[tags[node]])
                 node += 1
 
-    def _opened(self, node: int, scene: _Scene) -> tuple[int, _Scene, bool, bool]:
+    def _opened(self, node: int, scene: Scene) -> tuple[int, Scene, bool, bool]:
         """A scene with its end, whether each element in it needs a look, and whether only the notable nodes do."""
         is_tight = scene.drawing is not None or scene.box.window.size[1] < _LOW_WINDOW
         return self.document.ends[node], scene, is_tight, not (scene.hidden or is_tight or scene.node in self._barring)
@@ -150,6 +198,16 @@ class Visibility:
         end = self.document.ends[node]
         self.hidden.update(dict.fromkeys(filter(self.document.texts.__contains__, range(node, end)), why))
         return end
+
+    def _fill_slots(self) -> None:
+        """A host's children are drawn where their slot is, and inherit from it."""
+        for slot in self._reached_slots:  # which grows, as slotted content holds slots of its own
+            for child in self._slotted.pop(slot.node, ()):
+                self.styles.budget.spend(self.document.ends[child] - child)
+                del self._barred[child]
+                for leaf in range(child, self.document.ends[child]):
+                    self.hidden.pop(leaf, None)
+                self._walk(child, slot)
 
     def _draw_uses(self) -> None:
         """SVG draws a definition wherever a <use> refers to it, so its text is seen if any use shows it."""
@@ -166,7 +224,7 @@ class Visibility:
                     elsewhere.pop(leaf, None)
             self.hidden = elsewhere
 
-    def _enter_special(self, node: int, outer: _Scene) -> _Scene:
+    def _enter_special(self, node: int, outer: Scene) -> Scene:
         reason, tag = structure.why_never_drawn(self.document, node, outer.drawing), self.document.tags[node]
         if reason and reason not in self._excused:
             return replace(outer, hidden=Hidden(node, reason), is_final=True)
@@ -177,26 +235,41 @@ class Visibility:
                 self._barring.add(node)
         elif tag == "use" and scene.drawing and not scene.is_final:
             self._uses.append(scene)
+        elif node in self._slotted and not scene.is_final:
+            self._reached_slots.append(scene)
+            self._bar(node, self.document.children(node), "fallback content")
         return scene
 
-    def _enter(self, node: int, outer: _Scene, in_svg: bool = False) -> _Scene:
-        # An element without style passes on the scene of an ancestor, but not that ancestor's own style.
-        parent = outer.style if outer.node == self.document.parents[node] else {}
+    def _enter(self, node: int, outer: Scene, in_svg: bool = False) -> Scene:
+        parent = outer.own_style(self.document.parents[node])
         scene = None
         for style, variables in self.styles.readings(node, parent, outer.variables, in_svg):
             reading = self._scene(node, outer, parent, style, variables, in_svg)
-            if reading.hidden and reading.hidden.cause == node and self._reveal:
-                disregarded = self._reveal(self, node, style)
-                shown = {name: value for name, value in style.items() if name not in disregarded}
-                reading = self._scene(node, outer, parent, shown, variables, in_svg) if disregarded else reading
+            if reading.hidden and reading.hidden.cause == node and self._reveal and self.characters(node):
+                reading = self._revealed(reading, outer, parent, self._reveal(self, node, style), in_svg)
             # A rule that may or may not apply counts only where it hides.
             scene = reading if scene is None or reading.hidden else scene
         assert scene
-        if not scene.is_final:
-            self.styled[node] = scene.style
-            if scene.box.window is not outer.box.window and scene.box.height is not None and not in_svg:
-                self._bar_overflow(node, scene)
+        self.scenes[node] = scene
+        box = scene.box
+        is_low_window = box.window is not outer.box.window and box.height is not None and not (in_svg or box.hidden)
+        if is_low_window and scene.style.get("display", "block") in ("block", "inline-block", "flow-root"):
+            pushed = flow.pushed_below(self.document, node, box.window.size[1], scene.paint.font, self._style_in(scene))
+            self._bar(node, pushed, CLIPPED)
         return scene
+
+    def _revealed(
+        self, scene: Scene, outer: Scene, parent: Declarations, disregarded: Collection[str], in_svg: bool
+    ) -> Scene:
+        if not disregarded:
+            return scene
+        shown = {name: value for name, value in scene.style.items() if name not in disregarded}
+        return self._scene(scene.node, outer, parent, shown, scene.variables, in_svg)
+
+    def _bar(self, parent: int, children: Iterable[int], reason: str) -> None:
+        for child in children:
+            self._barred[child] = reason
+            self._barring.add(parent)
 
     def _look(self, style: Declarations, outer: Paint, is_root: bool) -> _Look:
         paint = repaint(outer, style, self._root_font, is_root)
@@ -208,24 +281,27 @@ class Visibility:
             known = paint, why_unreadable(paint, False, self.styles.lacks_stylesheets), glyph_size(paint)
             self._paints[key] = known
         paint, unreadable, size = known
-        look = _Look(paint, unreadable, self._why_gone(style, paint), size, moves_or_clips(style), (style, outer))
+        gone, move = self._why_gone(style, paint), nudge(style, paint.font)
+        look = _Look(paint, unreadable, gone, size, moves_or_clips(style), move if any(move) else None, (style, outer))
         self._looks[id(style), id(outer), is_root] = look
         return look
 
     def _scene(
-        self, node: int, outer: _Scene, parent: Declarations, style: Declarations, variables: Variables, in_svg: bool
-    ) -> _Scene:
+        self, node: int, outer: Scene, parent: Declarations, style: Declarations, variables: Variables, in_svg: bool
+    ) -> Scene:
         is_root = node == ROOT
         look = self._looks.get((id(style), id(outer.paint), is_root)) or self._look(style, outer.paint, is_root)
-        paint, reason, gone, size, is_placed, _ = look
+        paint, reason, gone, size, is_placed, move, _ = look
         box, drawing, tag = outer.box, outer.drawing, self.document.tags[node]
-        if not gone and not drawing and (is_placed or box.window.size[1] < _LOW_WINDOW):
-            self.styles.budget.spend(40)
-            box = Placement(style, parent, tag, self.characters(node), paint.font, self._root_font).place(box)
-            gone = CLIPPED if box.hidden == CLIPPED else None
-            if style.get("position") in ("absolute", "relative") and self._follows_backdrop(node, outer):
-                paint = paint._replace(on_image=paint.on_image or "background-color" not in style)
-                reason = why_unreadable(paint, False, False) if reason == BLENDS_IN else reason
+        if not gone and not drawing:
+            is_placed = is_placed or box.window.size[1] < _LOW_WINDOW
+            # A stylesheet's small moves offset each other in ways that only layout shows. A post's are added up.
+            if move and not is_placed and "style" in self.document.attributes[node]:
+                moved = nudged(box, move)
+                box, is_placed = moved or box, moved is None
+            if is_placed:
+                box = self._place(Scene(node, style, variables, paint, box), parent)
+                gone = CLIPPED if box.is_sealed else None
         if in_svg and not gone:
             self.styles.budget.spend(150)
             drawing = svg.enter(drawing, tag, self.document.attributes[node], style, paint)
@@ -242,48 +318,27 @@ class Visibility:
 
         small = TOO_SMALL if size * box.scale < SMALLEST_FONT else None
         if not (reason := gone or box.hidden or small or (None if reason in self._excused else reason)):
-            return _Scene(node, style, variables, paint, box, drawing)
-        hidden = outer.hidden if outer.hidden and outer.hidden.reason == reason else Hidden(node, reason)
-        return _Scene(node, style, variables, paint, box, drawing, hidden, gone is not None)
+            return Scene(node, style, variables, paint, box, drawing)
+        if ASSUMED in style and reason in _ASSUMED_REASONS:
+            reason = BY_CLASS
+        is_inherited = outer.hidden and (outer.hidden.reason in (reason, BY_CLASS)) and not gone
+        hidden = outer.hidden if is_inherited else Hidden(node, reason)
+        return Scene(node, style, variables, paint, box, drawing, hidden, gone is not None)
 
-    def _follows_backdrop(self, node: int, outer: _Scene) -> bool:
-        """Whether a positioned box may lie over an earlier sibling that is a picture or a painted layer."""
-        document, parent = self.document, self.document.parents[node]
-        if node - parent > 30 or self._characters_before[node] - self._characters_before[parent] > 1:
-            return False
-        for earlier in filter(document.attributes.__contains__, range(parent + 1, node)):
-            if document.tags[earlier] in _PICTURES:
-                return True
-            if earlier in self.styles.styled:
-                style, _ = self.styles.readings(earlier, {}, outer.variables, False)[0]
-                if style.get("position") == "absolute" and ("background-color" in style or "background-image" in style):
-                    return True
-        return False
-
-    def _bar_overflow(self, node: int, scene: _Scene) -> None:
-        """Content that empty lines or tall blocks push past the bottom of a box that clips."""
-        document, height = self.document, scene.box.window.size[1]
-        if scene.style.get("display", "block") not in ("block", "inline-block", "flow-root"):
-            return
-        room = height
-        for child in document.children(node):
-            if child not in document.attributes:
-                style: Declarations = {}
-            else:
-                style, _ = self.styles.readings(child, scene.style, scene.variables, False)[0]
-            if (
-                style.get("position") in ("absolute", "fixed")
-                or "float" in style
-                or ("margin-top" in style and style["margin-top"][0] == "-")
-            ):
-                continue
-            if room < SMALLEST_FONT:
-                self._barred[child] = CLIPPED
-                self._barring.add(node)
-            elif document.tags[child] == "br":
-                room -= scene.paint.font * 1.1
-            elif style.get("display", "block" if document.tags[child] in ("div", "p") else "") == "block":
-                room -= length(style.get("height", "0"), height, scene.paint.font) or 0
+    def _place(self, scene: Scene, parent: Declarations) -> Box:
+        """The box of an element whose scene still has its parent's."""
+        document, node, style = self.document, scene.node, scene.style
+        self.styles.budget.spend(40)
+        fonts, is_by_post = (scene.paint.font, self._root_font), "style" in document.attributes[node]
+        knows_anchors = not self.styles.lacks_stylesheets
+        placement = Placement(style, parent, document.tags[node], self.characters(node), fonts, knows_anchors, is_by_post)
+        box = placement.place(scene.box)
+        if box.hidden == OFF_SCREEN and box.window is not self._found[-1].box.window:
+            passed = flow.slides_passed(document, node, style, box, self._style_in(scene))
+            if passed is not None:
+                self._bar(node, passed, OFF_SCREEN)
+                return box._replace(origin=box.window.origin, width=box.window.size[0], hidden=None)
+        return box
 
     @cached_property
     def _empty_stencils(self) -> set[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from openrag_lib.ingest.document import Document
+from openrag_lib.ingest.document import ALT, ARIA, Document
 from openrag_lib.ingest.limits import Budget
 from openrag_lib.visibility import drawing as svg
 from openrag_lib.visibility.css.styles import is_shadow_root
 
-FOLDED = "folded away in <details> or a drop-down list"
+FOLDED = "folded away in <details>"
+LISTED = "folded away in a drop-down list"
+UNSLOTTED = "not slotted into its host's shadow root"
 NOSCRIPT = "shown only without scripts"
 
 _NEVER_DRAWN = {
@@ -18,7 +20,7 @@ _NEVER_DRAWN = {
     "template": "an inert template",
 }
 CHOOSERS = frozenset({"details", "select", "switch", "semantics", "maction"})
-SPECIAL_TAGS = frozenset({*_NEVER_DRAWN, *CHOOSERS, "object", "svg"})
+SPECIAL_TAGS = frozenset({*_NEVER_DRAWN, *CHOOSERS, "object", "slot", "svg"})
 _LONGEST_TITLE = 300
 
 # A node that its parent does not show, and why.
@@ -35,6 +37,8 @@ def why_never_drawn(document: Document, node: int, drawing: svg.Drawing | None) 
             return "an SVG condition that fails"
         if tag == "textPath" and "path" not in attributes and svg.referenced(document, node) is None:
             return "on a path that does not exist"
+    if tag == "option" and (label := attributes.get("label")) and label.split() != document.text_under(node).split():
+        return "replaced by its label"
     if tag == "object" and attributes.get("data"):
         return "fallback content"
     return None if is_shadow_root(document, node) else _NEVER_DRAWN.get(tag)
@@ -43,27 +47,35 @@ def why_never_drawn(document: Document, node: int, drawing: svg.Drawing | None) 
 def not_chosen(document: Document, node: int, drawing: svg.Drawing | None) -> Barred:
     """The children of an element that shows only one of them."""
     tag, children = document.tags[node], list(document.children(node))
-    elements = (child for child in children if child in document.attributes)
+    elements: Iterator[int] = (child for child in children if child in document.attributes)
     if tag == "details":
         elements = (child for child in elements if document.tags[child] == "summary")
         children = [] if "open" in document.attributes[node] else children
+    elif tag == "select":
+        elements = iter(sorted(elements, key=lambda child: "selected" not in document.attributes[child]))
     shown = next((child for child in elements if not why_never_drawn(document, child, drawing)), None)
     for child in children:
         if child != shown:
-            opens = tag == "details" or (tag == "select" and child in document.attributes)
-            yield child, FOLDED if opens else f"not the choice of <{tag}>"
+            is_listed = tag == "select" and child in document.attributes
+            yield child, FOLDED if tag == "details" else LISTED if is_listed else f"not the choice of <{tag}>"
 
 
-def unslotted(document: Document, budget: Budget) -> Barred:
-    """A host shows its shadow root, and of its own children only those that the root has a slot for."""
-    roots = {document.parents[n]: n for n in reversed(document.by_tag["template"]) if is_shadow_root(document, n)}
-    for host, root in roots.items():
-        inside = range(root, document.ends[root])
-        budget.spend(len(inside) // 4)
-        slots = {document.attributes[n].get("name") or "" for n in inside if document.tags[n] == "slot"}
-        for child in document.children(host):
-            if child != root and (document.attributes.get(child, {}).get("slot") or "") not in slots:
-                yield child, "not slotted into its host's shadow root"
+def slots_of(document: Document, budget: Budget) -> dict[int, int | None]:
+    """A host shows its shadow root, and each of its own children in the first slot of that child's name, if any."""
+    templates = {node for node in document.by_tag["template"] if is_shadow_root(document, node)}
+    roots = {document.parents[node]: node for node in sorted(templates, reverse=True)}
+    slots: dict[int, dict[str, int]] = {root: {} for root in roots.values()}
+    for slot in document.by_tag.get("slot", ()):
+        lineage = list(document.ancestors(slot))
+        budget.spend(len(lineage) // 4)
+        owner = next((node for node in lineage if document.tags[node] == "template"), -1)
+        slots.get(owner, {}).setdefault(document.attributes[slot].get("name") or "", slot)
+    return {
+        child: None if child in templates else slots[root].get(document.attributes.get(child, {}).get("slot") or "")
+        for host, root in roots.items()
+        for child in document.children(host)
+        if child != root and document.tags[child] not in (ALT, ARIA)
+    }
 
 
 def title_leaf(document: Document) -> int | None:

@@ -40,3 +40,7 @@
   rule: ocr_layers
   kind: pdf
   hidden: invisible over a picture
+- name: way-in-undecided
+  rule: undecided
+  on_request: true
+  hidden: '<p style="mask:linear-gradient(#000,#000) 0 -900px no-repeat">{text}</p>'

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import starmap
 from operator import attrgetter
@@ -18,6 +19,9 @@ from openrag_lib.visibility.css.steps import InvalidSelector
 from openrag_lib.visibility.css.syntax import Rule, call, mask, parse_rules, split, unmask
 
 _AT_RULE = re.compile(r"@([\w-]*+)\s*+(.*)", re.S)
+_PSEUDO_LAYER = re.compile("::?(?:before|after)")
+_PAINTS = re.compile("background|border-image|box-shadow")
+_PAINTS_INSIDE = re.compile(r"border-image[^;]{0,500}fill|box-shadow[^;]{0,500}inset|outline-offset\s*+:\s*+-")
 _LAST = 1 << 30  # a layer's own rules come after those of the layers inside it
 _RANK = attrgetter("rank")
 _FIRST_LINE = ("color", "font-size", "opacity", "visibility", "background-color", "text-fill-color")
@@ -44,19 +48,22 @@ class _Context(NamedTuple):
 class Cascade:
     """The stylesheets of one tree (the page, or a shadow root), matched against its elements."""
 
-    def __init__(self, document: Document, elements: set[int], external: Mapping[str, str], budget: Budget) -> None:
+    def __init__(self, document: Document, elements: set[int], host: int | None, external: Mapping[str, str], budget: Budget) -> None:
         self.matched: list[tuple[set[int], Block]] = []
         self.active: set[int] = set()  # the elements with a declaration that can hide or show by itself
         self.keyframes: dict[str, list[Rule]] = {}
         self.initial_values: Declarations = {}
         self.lacks_stylesheets = False
-        self._document, self._external, self._budget = document, external, budget
+        self.sheets: list[str] = []
+        self._document, self._host, self._external, self._budget = document, host, external, budget
+        self._left_aside: list[tuple[Rule, Match | None]] = []  # rules that may draw a layer behind text
         self._layers: dict[tuple[tuple[int, ...], str], int] = {}
         self._order = 0
         self._importing: list[str] = []
         owners = sorted(elements.intersection(document.tagged(("style", "link"))))
         budget.spend(len(document.by_tag.get("style", ())) // 8)
         sheets = [(node, css) for node in owners if (css := self._sheet_of(node))]
+        self.sheets += (css for _, css in sheets)
         if sheets:
             self._matcher = Matcher(document, elements, budget)
         # Frameworks repeat a component's sheet with every use, and only the last copy can win.
@@ -77,6 +84,9 @@ class Cascade:
         if tag == "style":
             return self._document.stylesheets[node]
         relations = (attributes.get("rel") or "").lower().split()
+        # A script turns a preloaded sheet into one that applies.
+        if "preload" in relations and attributes.get("as") == "style" and "onload" in attributes:
+            relations.append("stylesheet")
         if "stylesheet" not in relations or "alternate" in relations or "disabled" in attributes:
             return None
         return self._supplied(attributes.get("href") or "")
@@ -105,10 +115,26 @@ class Cascade:
                 self._at_rule(rule, context, may_import)
             elif not rule.prelude:
                 self._add(rule, [context.parent] if context.parent else [], context)
+            elif self._host is not None and rule.prelude == ":host":
+                self._add(rule, [Match({self._host}, -1)], context)
             elif self._matcher.may_match(rule.prelude, bool(rule.children)):
                 self._style_rule(rule, context)
+            elif ":before" in rule.prelude or ":after" in rule.prelude:
+                self._left_aside.append((rule, context.parent))
+
+    def decorated(self) -> set[int]:
+        """The elements with a painted pseudo-element, a border image or an inset shadow. Few pages need to know."""
+        nodes: set[int] = set()
+        for rule, parent in self._left_aside:
+            selectors, pseudo_elements = _PSEUDO_LAYER.subn("", rule.prelude)
+            if (_PAINTS if pseudo_elements else _PAINTS_INSIDE).search(rule.declarations):
+                with suppress(InvalidSelector):
+                    if self._matcher.may_match(selectors):
+                        nodes |= self._matcher.union(self._matcher.match(selectors, parent)).nodes
+        return nodes
 
     def _style_rule(self, rule: Rule, context: _Context) -> None:
+        self._left_aside.append((rule, context.parent))
         declarations = parse_declarations(rule.declarations, self._document.quirks)
         if not rule.children and not any(declarations):
             return
@@ -204,6 +230,7 @@ class Cascade:
         if (applies := media_applies(" ".join(words[1:]))) is not False:
             self._budget.spend(1000 + len(css) // 10)
             self._importing.append(address)
+            self.sheets.append(css)
             self._read(
                 parse_rules(css, self._matcher.lacks), context._replace(in_doubt=context.in_doubt or applies is None)
             )

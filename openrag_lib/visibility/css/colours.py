@@ -6,7 +6,7 @@ from functools import lru_cache
 from tinycss2.color3 import parse_color
 
 from openrag_lib.visibility.css.numbers import number
-from openrag_lib.visibility.css.syntax import call, split
+from openrag_lib.visibility.css.syntax import call, closing_bracket, split
 
 Colour = tuple[float, float, float, float]
 
@@ -21,9 +21,25 @@ _KEYWORDS: dict[str, Colour] = {
     **dict.fromkeys(("black", "canvastext", "fieldtext", "buttontext", "windowtext", "marktext"), BLACK),
     **dict.fromkeys(("buttonface", "threedface", "buttonhighlight"), (239, 239, 239, 1)),
     **dict.fromkeys(("linktext", "visitedtext", "highlight", "accentcolor"), (0, 0, 238, 1)),
-    "graytext": (128, 128, 128, 1),
+    **dict.fromkeys(("activecaption", "inactivecaption", "selecteditemtext"), WHITE),
+    **dict.fromkeys(("captiontext", "infotext", "menutext", "buttonborder", "windowframe"), BLACK),
+    **dict.fromkeys(("activeborder", "inactiveborder", "threeddarkshadow", "threedhighlight"), BLACK),
+    **dict.fromkeys(("threedlightshadow", "threedshadow"), BLACK),
+    **dict.fromkeys(("graytext", "inactivecaptiontext"), (128, 128, 128, 1)),
+    "buttonshadow": (239, 239, 239, 1),
+    "selecteditem": (25, 103, 210, 1),
+    "activetext": (255, 0, 0, 1),
     "mark": (255, 255, 0, 1),
+    "rebeccapurple": (102, 51, 153, 1),
 }
+_IN_THE_DARK = {
+    **dict.fromkeys(("canvastext", "fieldtext", "buttontext", "windowtext", "buttonborder"), "#fff"),
+    **dict.fromkeys(("canvas", "window"), "#121212"),
+    "field": "#3b3b3b",
+    "buttonface": "#6b6b6b",
+    "linktext": "#9e9eff",
+}
+_BY_SCHEME = re.compile(rf"(?<![\w-])(?:light-dark\(|(?:{'|'.join(_IN_THE_DARK)})(?![\w-]))")
 _HEX = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _PLAIN_RGB = re.compile(r"rgba?\((\d{1,3}), ?(\d{1,3}), ?(\d{1,3})(?:, ?([01]|0?\.\d+))?\)")
 # For relative colours: each function's channel names, and what the library's values are multiplied by.
@@ -64,6 +80,21 @@ def colour(text: str, current: Colour = BLACK) -> Colour | None:
         return named and (255 * named.red, 255 * named.green, 255 * named.blue, 1)
     except (ValueError, KeyError, TypeError, ArithmeticError):
         return None
+
+
+def in_dark_scheme(value: str) -> str:
+    """A value with the colours that `light-dark()` and the system's names stand for under `color-scheme: dark`."""
+    pieces, position = [], 0
+    while found := _BY_SCHEME.search(value, position):
+        pieces.append(value[position : found.start()])
+        if found[0] in _IN_THE_DARK:
+            pieces.append(_IN_THE_DARK[found[0]])
+            position = found.end()
+        else:
+            end = closing_bracket(value, found.end() - 1)
+            pieces.append(in_dark_scheme(split(value[found.end() : end], ",")[-1]))
+            position = end + 1
+    return "".join([*pieces, value[position:]])
 
 
 def _from_library(description: object) -> Colour:

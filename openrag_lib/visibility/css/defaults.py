@@ -6,14 +6,14 @@ from openrag_lib.ingest.document import Attributes
 from openrag_lib.visibility.css.properties import Declarations, expand
 from openrag_lib.visibility.css.syntax import mask
 
-_CONTROL = {"color": "#000", "background-color": "#fff", "font-size": "13px"}
+_CONTROL = {"color": "fieldtext", "background-color": "field", "font-size": "13px"}
 _BY_TAG: dict[str, Declarations] = {
     **{tag: {"display": "none"} for tag in ("head", "title", "datalist", "rp", "noembed", "noframes")},
     **{tag: {"font-size": "smaller"} for tag in ("small", "sub", "sup")},
     "select": _CONTROL,
     "textarea": _CONTROL | {"overflow-x": "auto", "overflow-y": "auto"},
-    "button": _CONTROL | {"background-color": "#efefef"},
-    "dialog": {"color": "#000", "background-color": "#fff"},
+    "button": _CONTROL | {"background-color": "buttonface"},
+    "dialog": {"color": "canvastext", "background-color": "canvas"},
     "mark": {"color": "#000", "background-color": "#ff0"},
     "mphantom": {"visibility": "hidden"},
     "marquee": {"overflow-x": "hidden", "overflow-y": "hidden"},
@@ -27,10 +27,20 @@ _SVG_HINTS = frozenset(
         "letter-spacing clip-path filter mask text-anchor"
     ).split()
 )
-_BARE_HEX = re.compile("[0-9a-fA-F]{6}")
+_NAME_OR_HEX = re.compile("[a-zA-Z]+|#[0-9a-fA-F]{3}")
 
 STYLED_TAGS = frozenset(_BY_TAG)
 STYLED_ATTRIBUTES = frozenset({*_HTML_HINTS, "hidden", "popover", "background"})
+
+
+def _legacy_colour(value: str) -> str:
+    """HTML makes a colour of any text, by reading it as three hexadecimal numbers."""
+    digits = re.sub("[^0-9a-f]", "0", value.lower()[:128].removeprefix("#"))
+    size = max(-(-len(digits) // 3), 1)
+    parts = [digits[start : start + size].ljust(size, "0")[-8:] for start in (0, size, 2 * size)]
+    while len(parts[0]) > 2 and all(part[0] == "0" for part in parts):
+        parts = [part[1:] for part in parts]
+    return "#" + "".join(part[:2].rjust(2, "0") for part in parts)
 
 
 def default_style(tag: str, attributes: Attributes, in_svg: bool) -> Declarations:
@@ -45,7 +55,10 @@ def default_style(tag: str, attributes: Attributes, in_svg: bool) -> Declaration
     for attribute in _HTML_HINTS.keys() & attributes.keys():
         if tag in _HINTED_TAGS.get(attribute, tag).split():
             value = (attributes[attribute] or "").strip()
-            style |= expand(_HTML_HINTS[attribute], f"#{value}" if _BARE_HEX.fullmatch(value) else mask(value))
+            hint = expand(_HTML_HINTS[attribute], mask(value))
+            if attribute in _HINTED_TAGS and value and not (hint and _NAME_OR_HEX.fullmatch(value)):
+                hint = {_HTML_HINTS[attribute]: _legacy_colour(value)}
+            style |= hint
     if attributes.get("background") and tag in _HINTED_TAGS["bgcolor"].split():
         style["background-image"] = "url()"
     return style

@@ -23,6 +23,7 @@ FONT_SIZES = {
 SUBSTITUTION = re.compile(r"(?<![\w-])(var|env|attr)\(", re.I)
 _IMPORTANT = re.compile(r"!\s*+important\Z", re.I)
 _UNITLESS = re.compile(r"(?<![^\s,])[+-]?[\d.]++(?![^\s,])")
+_BARE_HEX = re.compile("[0-9a-f]{3}|[0-9a-f]{6}")
 _TRANSFORMS = "(?:translate|scale|rotate)(?:[xyz]|3d)?|skew[xy]?|matrix(?:3d)?|perspective"
 _FILTERS = "blur|brightness|contrast|drop-shadow|grayscale|hue-rotate|invert|opacity|saturate|sepia|url"
 
@@ -68,6 +69,7 @@ _DISPLAY = _one_of(
     "-webkit-inline-flex"
 )
 _TWO_WORD_DISPLAY = re.compile("(block|inline) (flow|flow-root|flex|grid|table)")
+_FONT_METRIC = re.compile(r"\A(?:ex-height|cap-height|ch-width|ic-width|ic-height) ")
 _SIZE = _length_or("auto min-content max-content fit-content stretch -webkit-fill-available", signed=False)
 _BACKGROUND_WORD = _one_of(
     "left right top bottom center repeat no-repeat repeat-x repeat-y space round scroll fixed local cover "
@@ -113,11 +115,14 @@ _LONGHANDS: dict[str, _Check] = {
     ),
 }
 _LOGICAL = {"block-start": "top", "block-end": "bottom", "inline-start": "left", "inline-end": "right"}
+_OLD_LOGICAL = {"before": "top", "after": "bottom", "start": "left", "end": "right"}
 _ALIASES = {
     **{f"inset-{logical}": side for logical, side in _LOGICAL.items()},
     **{f"{box}-{logical}": f"{box}-{side}" for box in ("margin", "padding") for logical, side in _LOGICAL.items()},
     **{f"{bound}inline-size": f"{bound}width" for bound in ("", "min-", "max-")},
     **{f"{bound}block-size": f"{bound}height" for bound in ("", "min-", "max-")},
+    **{f"-webkit-{box}-{old}": f"{box}-{side}" for box in ("margin", "padding") for old, side in _OLD_LOGICAL.items()},
+    **{f"-webkit-{b}logical-{size}": b + size for b in ("", "min-", "max-") for size in ("width", "height")},
     "overflow-inline": "overflow-x",
     "overflow-block": "overflow-y",
 }
@@ -216,6 +221,7 @@ def _animation(value: str) -> list[str]:
 
 _SHORTHANDS: dict[str, tuple[tuple[str, ...], _Expand]] = {
     "overflow": (("overflow-x", "overflow-y"), _repeated(2)),
+    "font-size-adjust": (("font-size-adjust",), lambda value: [_FONT_METRIC.sub("", value)]),
     "font": (("font-size", "line-height"), _font),
     "background": (("background-image", "background-size", "background-color", "background-clip"), _background),
     "mask": (("mask-image", "mask-size"), _background),
@@ -248,6 +254,10 @@ _KNOWN = {*_LONGHANDS, *_SHORTHANDS}
 _RELEVANT = frozenset(name for name in (*_KNOWN, *_ALIASES) if _ALIASES.get(name, name) in _KNOWN)
 
 
+def is_longhand(name: str) -> bool:
+    return name in _LONGHANDS
+
+
 def is_relevant(name: str) -> bool:
     return name in _RELEVANT
 
@@ -275,6 +285,8 @@ def expand(name: str, value: str, bare_pixels: bool = False) -> Declarations:
         return dict.fromkeys(longhands, value)
     if bare_pixels and _TAKES_BARE_PIXELS.fullmatch(name):
         value = _UNITLESS.sub(r"\g<0>px", value)
+    if bare_pixels and name in ("color", "background-color") and _BARE_HEX.fullmatch(value):
+        value = f"#{value}"
     values = None if not value or "!" in value else expander(value) if expander else [value]
     expanded = dict(zip(longhands, values or (), strict=False))
     return expanded if all(_LONGHANDS[longhand](part) for longhand, part in expanded.items()) else {}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import filterfalse
 from operator import attrgetter
 
@@ -11,6 +11,7 @@ from openrag_lib.ingest.limits import Budget
 from openrag_lib.visibility.css.animation import animated
 from openrag_lib.visibility.css.cascade import Block, Cascade, winners
 from openrag_lib.visibility.css.defaults import STYLED_ATTRIBUTES, STYLED_TAGS, default_style
+from openrag_lib.visibility.css.hiding_classes import assumed_block
 from openrag_lib.visibility.css.properties import GLOBAL_KEYWORDS, Declarations, parse_declarations
 from openrag_lib.visibility.css.syntax import mask
 from openrag_lib.visibility.css.variables import Variables
@@ -18,10 +19,11 @@ from openrag_lib.visibility.css.variables import Variables
 Style = tuple[Declarations, Variables]
 
 # A property that is reset is simply left out, except these, which would then be inherited.
-_INITIAL = {"color": "black", "font-size": "16px", "text-fill-color": "currentcolor", "visibility": "visible"}
+_INITIAL = {"color": "canvastext", "font-size": "16px", "text-fill-color": "currentcolor", "visibility": "visible"}
 _INITIAL |= {"text-shadow": "none", "text-indent": "0", "fill": "black", "stroke": "none"}
 _NO_STYLE: Declarations = {}
 _NO_INLINE = Block({}, {})
+_SHADOW_HOSTS = frozenset("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split())
 _IN_DOUBT = attrgetter("in_doubt")
 
 
@@ -32,13 +34,17 @@ def _inline(text: str, bare_pixels: bool) -> Block:
 
 def is_shadow_root(document: Document, node: int) -> bool:
     mode = document.attributes[node].get("shadowrootmode") or ""
-    return document.tags[node] == "template" and mode.lower() in ("open", "closed")
+    if document.tags[node] != "template" or mode.lower() not in ("open", "closed"):
+        return False
+    host = document.tags[document.parents[node]]
+    return host in _SHADOW_HOSTS or "-" in host
 
 
 class Styles:
     def __init__(self, document: Document, external: Mapping[str, str]) -> None:
         self._document, self.budget = document, Budget()
-        cascades = [Cascade(document, tree, external, self.budget) for tree in _trees(document)]
+        self._cascades = cascades = [Cascade(document, *tree, external, self.budget) for tree in _trees(document)]
+        self.sheets = [css for cascade in cascades for css in cascade.sheets]
         self.keyframes = {name: frames for cascade in cascades for name, frames in cascade.keyframes.items()}
         self.lacks_stylesheets = cascades[0].lacks_stylesheets
         self.root_variables = Variables(cascades[0].initial_values, None, self.budget)
@@ -46,13 +52,34 @@ class Styles:
         # Resets such as `* {margin: 0}` reach every element, but those outside this set only inherit.
         self.styled = self._self_styled.union(*(cascade.active for cascade in cascades))
         self._matched = [pair for cascade in cascades for pair in cascade.matched]
+        self._links: set[int] = set()
+        if self.lacks_stylesheets:
+            for nodes, block in _assumed(document):
+                self._matched.append((nodes, block))
+                self.styled |= nodes
+        elif not self.sheets:
+            # Only here is a link's colour known to be the browser's.
+            self._links = set(document.tagged("a"))
+            self._self_styled |= self._links
+            self.styled |= self._links
         self._doubted = set[int]().union(*(nodes for nodes, block in self._matched if block.in_doubt))
         self._blocks: defaultdict[int, list[Block]] = defaultdict(list)
         for nodes, block in self._matched:
             for node in nodes & self.styled:
                 self._blocks[node].append(block)
+        self._mentioned: dict[str, bool] = {}
         self._known: dict[object, Style] = {}
         self._distinct: dict[tuple[str, ...], Declarations] = {}
+
+    @cached_property
+    def decorated(self) -> set[int]:
+        """The elements on which a stylesheet paints something other than a background."""
+        return set[int]().union(*(cascade.decorated() for cascade in self._cascades))
+
+    def mentions(self, text: str) -> bool:
+        if text not in self._mentioned:
+            self._mentioned[text] = any(text in css for css in self.sheets)
+        return self._mentioned[text]
 
     def readings(self, node: int, parent: Declarations, variables: Variables, in_svg: bool) -> list[Style]:
         """The element's style; and its style with the rules that may or may not apply, if there are any."""
@@ -74,6 +101,8 @@ class Styles:
             tag, attributes = self._document.tags[node], self._document.attributes[node]
             if in_svg or tag in STYLED_TAGS or not STYLED_ATTRIBUTES.isdisjoint(attributes):
                 defaults = default_style(tag, attributes, in_svg)
+            if node in self._links and "href" in attributes and not in_svg:
+                defaults = defaults | {"color": "linktext"}
             if text := attributes.get("style"):
                 inline = _inline(text, self._document.quirks or in_svg)
         key = (variables, inline, *blocks, *defaults.items()) if defaults else (variables, inline, *blocks)
@@ -128,10 +157,18 @@ class Styles:
         return style, variables, is_shareable
 
 
-def _trees(document: Document) -> list[set[int]]:
-    """The elements of the page, then those of each shadow root. Inert content belongs to none."""
-    trees = [set(document.attributes)]
-    outer: list[tuple[set[int], int]] = [(trees[0], len(document.tags))]
+def _assumed(document: Document) -> list[tuple[set[int], Block]]:
+    found: defaultdict[Block, set[int]] = defaultdict(set)
+    for node, attributes in document.attributes.items():
+        if (classes := attributes.get("class")) and (block := assumed_block(classes)):
+            found[block].add(node)
+    return [(nodes, block) for block, nodes in found.items()]
+
+
+def _trees(document: Document) -> list[tuple[set[int], int | None]]:
+    """The elements of the page, then those of each shadow root with its host. Inert content belongs to none."""
+    trees: list[tuple[set[int], int | None]] = [(set(document.attributes), None)]
+    outer: list[tuple[set[int], int]] = [(trees[0][0], len(document.tags))]
     for node in sorted(document.tagged(("template", "noscript"))):
         while node >= outer[-1][1]:
             outer.pop()
@@ -144,5 +181,5 @@ def _trees(document: Document) -> list[set[int]]:
         tree -= content
         outer.append((content, inside.stop))
         if is_shadow_root(document, node):
-            trees.append(content)
+            trees.append((content, document.parents[node]))
     return trees

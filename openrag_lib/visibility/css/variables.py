@@ -21,6 +21,9 @@ class Variables:
         substituted = self._substitute(value, attributes, 0)
         return expand(name, substituted).get(longhand, "unset").rstrip("\0") if substituted else "unset"
 
+    def substituted(self, value: str, attributes: Attributes) -> str:
+        return self._substitute(value, attributes, 0) or "unset"
+
     def _value(self, name: str, attributes: Attributes, depth: int) -> str | None:
         scope: Variables | None = self
         while scope and scope._own.get(name, "inherit") in ("inherit", "unset"):
