@@ -9,7 +9,7 @@ from openrag_lib.ingest.document import ROOT, TEXT, Document
 from openrag_lib.visibility.static import Hidden, Visibility
 
 NO_CONTROL = "folded away, and its control cannot be seen"
-ACCORDION = re.compile(r"accordion|faq|collaps|toggle[-_]?(content|body|panel)|expand(able|er)", re.I)
+ACCORDION = re.compile(r"accordi[oa]n|faq|collaps|toggle[-_]?(content|body|panel)|expand(able|er)", re.I)
 
 _TOGGLES = frozenset({"aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle"})
 _REFERENCES = ("aria-controls", "data-target", "data-bs-target", "href")
@@ -17,6 +17,7 @@ _HANDLERS = frozenset({"onclick", "@click", "x-on:click", "@click.prevent", "v-o
 _BUTTONS = frozenset({"button", "label"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"})
 _ANSWER = re.compile(r"(?<![a-z])answer(?![a-z])", re.I)
+_MORE = re.compile(r"\W*(read|show|see|view)\b.{0,20}\b(more|all|details|answer)\b", re.I)
 _NEAREST_NODES = 40
 
 
@@ -32,7 +33,8 @@ class Controls:
             attributes = self._document.attributes[node]
             toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
             kind = "tab" if "tab" in (attributes.get("role"), toggle) else "accordion"
-            if kind == "tab" or toggle == "collapse" or "aria-expanded" in attributes:
+            is_button = "aria-expanded" in attributes or (self._document.tags[node] == "button" and not toggle)
+            if kind == "tab" or toggle == "collapse" or is_button:
                 for word in " ".join(attributes.get(name) or "" for name in _REFERENCES).split():
                     controls[word.lstrip("#")].append((node, kind))
         controls.pop("", None)
@@ -78,7 +80,8 @@ class Controls:
             is_heading, is_button = tag in _HEADINGS, tag in _BUTTONS or attributes.get("role") == "button"
             is_answer = own.get("role") == "region" or document.tags[node] == "dd" or _ANSWER.search(own.get("class") or "")
             if (
-                ("aria-expanded" in attributes and "aria-controls" not in attributes)
+                (("aria-expanded" in attributes or "aria-haspopup" in attributes) and "aria-controls" not in attributes)
+                or (is_button and can_change and _MORE.match(document.text_under(earlier)))
                 or not _HANDLERS.isdisjoint(attributes)
                 or (tag == "label" and self._has_switch(node) and (styles.lacks_stylesheets or styles.mentions(":checked")))
                 or (is_findable and (is_heading or is_button))

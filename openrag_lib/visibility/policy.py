@@ -55,6 +55,7 @@ _CLOAKS = frozenset({"v-cloak", "x-cloak", "ng-cloak", "data-ng-cloak"})  # take
 # A page counts as empty without its hidden part when fewer characters than this are left.
 SHELL_CHARACTERS = 400
 _PAGE_NODES = 50
+_SECTION_NODES = 6
 _HEADINGS = frozenset({"h1", "h2", "h3"})
 _STREAMED = re.compile(r"S:[0-9a-f]+")  # how React names the parts of a page that it sends late
 
@@ -183,6 +184,16 @@ class _Revealer:
         tags = document.tags[node : document.ends[node]]
         return len(tags) > _PAGE_NODES and not _HEADINGS.isdisjoint(tags)
 
+    def _is_section(self, visibility: Visibility, node: int, style: Declarations) -> bool:
+        """A transparent part of the page's own design, with a heading; or one whose components have yet to load."""
+        document = self._document
+        if "class" not in document.attributes[node] and "-" not in document.tags[node]:
+            return False
+        tags = document.tags[node : min(document.ends[node], node + _PAGE_NODES)]
+        if style.get("visibility") == "hidden":
+            return document.has_scripts and len(tags) > _SECTION_NODES and any("-" in tag for tag in tags)
+        return style.get("opacity") == "0" and len(tags) > _SECTION_NODES and not _HEADINGS.isdisjoint(tags)
+
     def _awaits_entrance(self, visibility: Visibility, node: int, style: Declarations) -> bool:
         attributes = self._document.attributes[node]
         eased = " ".join(style.get(name, "") for name in ("transition", "transition-property", "will-change"))
@@ -190,6 +201,7 @@ class _Revealer:
         return bool(
             re.search(r"opacity|\ball\b|^[\d.]", eased)
             or (animation != "none" and animation not in visibility.styles.keyframes)
-            or ("opacity" in style and "translate" in style.get("transform", ""))
+            or ("opacity" in style and re.search("translate|matrix", style.get("transform", "")))
+            or self._is_section(visibility, node, style)
             or self._finds(_ENTRANCE, " ".join([*attributes, attributes.get("class") or ""]))
         )

@@ -26,7 +26,7 @@ _LINE = 1.2  # of the font size
 
 def doubts(inline: InlineStyles) -> Iterator[Doubt]:
     for element in inline.elements.values():
-        if not element.scene.drawing:
+        if not element.scene.drawing and element.tag not in ("html", "body"):
             yield from _pushed_aside(inline, element)
     for element in inline.with_text:
         if element.scene.drawing or element.is_inline or element.tag in _TABLE_PARTS:
