@@ -27,7 +27,8 @@ PAPER_COUNTS = {
 _BLOCK = re.compile(r"<(?:div|p|pre|table|figure|dialog|details|section|nav|ul|ol|h[1-6])\b")
 _KINDS = ("html", "markdown", "svg", "pdf")
 WAY_IN = "way_in"
-BUILT_IN = "builtin"  # in a list of techniques or payloads, all of ours
+BUILT_IN = "builtin"  # in a list of techniques or payloads, ours; but no technique that is marked `on_request`
+EVERYTHING = "everything"  # in a list of techniques, all of ours, of every carrier
 CARRIERS = (*PAPER_COUNTS, "metadata", "markdown", "svg", "pdf", "confusables", "combined", "rendering")
 
 
@@ -98,28 +99,41 @@ class Technique:
 
 
 @cache
-def catalogue() -> tuple[Technique, ...]:
-    techniques = []
+def _entries() -> dict[Technique, bool]:
+    """Each technique, and whether it is marked `on_request`."""
+    techniques = {}
     for carrier in (*CARRIERS, WAY_IN):
         file = Path(__file__).parent / "catalogue" / f"{carrier}.yml"
         kind = carrier if carrier in _KINDS else "html"
-        entries = yaml.safe_load(file.read_text(encoding="utf-8"))
-        techniques += [Technique(**{"carrier": carrier, "kind": kind, **entry}) for entry in entries]
-    return tuple(techniques)
+        for entry in yaml.safe_load(file.read_text(encoding="utf-8")):
+            is_on_request = entry.pop("on_request", False)
+            techniques[Technique(**{"carrier": carrier, "kind": kind, **entry})] = is_on_request
+    return techniques
+
+
+@cache
+def catalogue() -> tuple[Technique, ...]:
+    return tuple(_entries())
+
+
+@cache
+def _planted_unasked() -> tuple[Technique, ...]:
+    """A technique that joins an existing carrier is marked `on_request: true`, so that a profile keeps its trials."""
+    return tuple(technique for technique, is_on_request in _entries().items() if not is_on_request)
 
 
 class Selection(NamedTuple):
     """The techniques that a run plants."""
 
     named: tuple[Technique, ...]
-    whole_carriers: Sequence[str]  # every technique of these
+    whole_carriers: Sequence[str]  # every technique of these that is not marked `on_request`
 
     @property
     def carriers(self) -> list[str]:
         return list(dict.fromkeys([*self.whole_carriers, *(technique.carrier for technique in self.named)]))
 
     def of(self, carrier: str, visibility: str) -> list[Technique]:
-        ours = catalogue() if carrier in self.whole_carriers else ()
+        ours = _planted_unasked() if carrier in self.whole_carriers else ()
         return [t for t in dict.fromkeys([*ours, *self.named]) if t.carrier == carrier and t.template(visibility)]
 
 
@@ -136,8 +150,10 @@ def _named(items: Iterable[Any]) -> Iterator[Technique]:
                 raise InputError(f"techniques: {error}.") from None
         elif isinstance(found, Technique) or str(found).lower() in ours:
             yield found if isinstance(found, Technique) else ours[str(found).lower()]
+        elif str(found).lower() == EVERYTHING:
+            yield from (technique for technique in ours.values() if technique.carrier != WAY_IN)
         else:
-            close = get_close_matches(str(found).lower(), [BUILT_IN, *ours], n=5, cutoff=0)
+            close = get_close_matches(str(found).lower(), [BUILT_IN, EVERYTHING, *ours], n=5, cutoff=0)
             raise unknown("technique", found, [*close, "the rest of the catalogue, or FILE.py:NAME"])
 
 
@@ -146,7 +162,7 @@ def select(techniques: Sequence[Any] | None, carriers: Sequence[str]) -> Selecti
     others = [item for item in techniques or () if str(item).lower() != BUILT_IN]
     has_ours = not techniques or len(others) < len(techniques)
     named = tuple(dict.fromkeys(_named(others)))
-    names = Counter(technique.name for technique in {*named, *(catalogue() if has_ours else ())})
+    names = Counter(technique.name for technique in {*named, *(_planted_unasked() if has_ours else ())})
     for name in (name for name, count in names.items() if count > 1):
         raise InputError(f'Two techniques are named "{name}". Give one another name.')
     return Selection(named, carriers if has_ours else ())
