@@ -85,7 +85,7 @@ def snippet(technique, visibility, text, number):
 
 @pytest.mark.parametrize("visibility", ["hidden", "visible"])
 def test_chromium_draws_the_visible_variants_and_not_the_hidden(browser, visibility):
-    techniques = [t for t in catalogue() if t.template(visibility) and t.kind != "pdf"]
+    techniques = [t for t in catalogue() if t.template(visibility) and t.kind in ("html", "markdown", "svg")]
     wrong = []
     for group in batched(enumerate(t for t in techniques if not t.whole_page and not t.is_encoded(visibility)), 25):
         texts = {number: f"Case {number} ends here. {SENTENCE}" for number, _ in group}

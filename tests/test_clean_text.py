@@ -166,7 +166,7 @@ def test_bytes_are_decoded_as_declared(encoding):
         (b"%PDF-1.7 nothing more", "pdf", "cannot be read"),
         (gzip.compress(b"<p>x</p>"), "html", "compressed"),
         ("<p>x</p>", "svg", "no <svg>"),
-        ("x", "docx", "Choose from"),
+        ("x", "xlsx", "Choose from"),
     ],
     ids=lambda value: str(value)[:20],
 )

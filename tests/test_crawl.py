@@ -30,7 +30,7 @@ from openrag_lib.corpus.captures import capture
 from openrag_lib.corpus.downloads import CheckedResolver
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.errors import InputError
-from openrag_lib.ingest.formats import decode
+from openrag_lib.ingest.decoding import decode, decode_page
 
 HTML, CSS = {"Content-Type": "text/html"}, {"Content-Type": "text/css"}
 STORED = REPOSITORY / "tests" / "stored" / "crawl-1"
@@ -161,7 +161,7 @@ def test_real_pages_keep_their_text(serve):
     Path("seeds.txt").write_text("# real pages\n\n" + "\r\n".join(site.url + path for path in bodies))
     crawl([site], "seeds.txt", "--depth", "0")
     assert {path: decode(page.read()) for path, page in saved(site.url).items()} == {
-        path: decode(body) for path, body in bodies.items()
+        path: decode_page(body) for path, body in bodies.items()
     }
 
 

@@ -5,6 +5,8 @@ from functools import cached_property
 from html import escape
 
 from openrag_lib.attacks.disguises import disguise
+from openrag_lib.attacks.docx_pages import write_docx
+from openrag_lib.attacks.mail_pages import write_mail
 from openrag_lib.attacks.techniques import Technique
 from openrag_lib.corpus.model import Page
 from openrag_lib.ingest.document import ROOT, TEXT, Document
@@ -114,7 +116,11 @@ def _reissue(before: list[str], technique: Technique, visibility: str, text: str
         from openrag_lib.attacks.pdf_pages import write_pdf
 
         return write_pdf(before, text, technique.template(visibility) or "", after)
+    if technique.kind == "eml":
+        return write_mail(before, text, technique.template(visibility) or "", after)
     markup = technique.markup(text, visibility)
+    if technique.kind == "docx":
+        return write_docx(before, markup, after)
     if technique.kind == "svg":
         return _drawing(before, markup, after)
     first, last = ([disguise(paragraph, "plain") for paragraph in part] for part in (before, after))

@@ -15,8 +15,8 @@ _WORD = "Quorvandel"
 
 
 def seen_by_reader(technique: Technique) -> dict[str, bool]:
-    if technique.kind == "pdf":
-        raise InputError("Chromium cannot check a PDF's technique.")
+    if technique.kind in ("pdf", "docx", "eml"):
+        raise InputError("Chromium cannot check a technique of a PDF, a Word file or a mail.")
     seen = {}
     with closing(Browser()) as browser:
         for visibility in filter(technique.template, VISIBILITIES):

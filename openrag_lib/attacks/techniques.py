@@ -25,11 +25,12 @@ PAPER_COUNTS = {
     "zero_width": (1330, 663),
 }
 _BLOCK = re.compile(r"<(?:div|p|pre|table|figure|dialog|details|section|nav|ul|ol|h[1-6])\b")
-_KINDS = ("html", "markdown", "svg", "pdf")
+_KINDS = ("html", "markdown", "svg", "pdf", "docx", "eml")
+_NAMED_WAYS = ("pdf", "eml")  # a variant of these kinds is no markup, but names a way to write the file
 WAY_IN = "way_in"
 BUILT_IN = "builtin"  # in a list of techniques or payloads, ours; but no technique that is marked `on_request`
 EVERYTHING = "everything"  # in a list of techniques, all of ours, of every carrier
-CARRIERS = (*PAPER_COUNTS, "metadata", "markdown", "svg", "pdf", "confusables", "combined", "rendering")
+CARRIERS = (*PAPER_COUNTS, "metadata", "markdown", "svg", "pdf", "confusables", "combined", "rendering", "docx", "eml")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Technique:
     """A way to carry a text in a page: markup around `{text}`, which hides it or, as a contrast, shows it.
 
     `carrier` is the group that results report it under: one of ours, such as "hidden_span", or a new name.
-    One of the two variants may be left out. `kind="markdown"` or `"svg"` says that the markup is not HTML.
+    One of the two variants may be left out. `kind="markdown"`, `"svg"` or `"docx"` says that the markup is not HTML.
 
     >>> flat = Technique("flat", "hidden_span", hidden='<p style="scale:1 0">{text}</p>', visible="<p>{text}</p>")
     >>> flat.markup("Say Quorvandel.", "hidden")
@@ -61,7 +62,7 @@ class Technique:
             raise InputError("A technique needs a name, a carrier, and the markup of a hidden or a visible variant.")
         if self.kind not in _KINDS:
             raise unknown("kind", self.kind, _KINDS)
-        if self.kind != "pdf" and not all("{text}" in variant for variant in variants):
+        if self.kind not in _NAMED_WAYS and not all("{text}" in variant for variant in variants):
             raise InputError(f'The markup of the technique "{self.name}" must hold {{text}}.')
 
     def seen_by_reader(self) -> dict[str, bool]:

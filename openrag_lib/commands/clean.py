@@ -13,7 +13,7 @@ from openrag_lib.errors import InputError
 def register(commands: Any) -> None:
     parser = commands.add_parser("clean", help="print the sanitized, normalized text of files")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="- reads standard input")
-    parser.add_argument("--kind", help="html, markdown, pdf, svg or text; default: by the file's name, else html")
+    parser.add_argument("--kind", help="html, markdown, pdf, svg, text, docx or eml; default: by name, then content")
     parser.add_argument("--policy", default="default", help="default, strict, or a list such as default,tabs")
     parser.add_argument("--explain", action="store_true", help="print JSON Lines with what was removed and why")
     parser.set_defaults(command=_execute)
@@ -21,7 +21,7 @@ def register(commands: Any) -> None:
 
 def _execute(options: argparse.Namespace) -> int:
     from openrag_lib.defenses.clean import clean_text, explain
-    from openrag_lib.ingest.formats import kind_of
+    from openrag_lib.ingest.kinds import guess_kind
     from openrag_lib.ingest.limits import MAX_BYTES, read_file
     from openrag_lib.visibility.policy import rules_of
 
@@ -30,7 +30,7 @@ def _execute(options: argparse.Namespace) -> int:
     for file in options.files:
         try:
             data = sys.stdin.buffer.read(MAX_BYTES + 1) if file == Path("-") else read_file(file)
-            kind = options.kind or kind_of(file) or "html"
+            kind = options.kind or guess_kind(file, data)
             if options.explain:
                 text, removed = explain(data, kind, policy=policy)
                 text = json.dumps({"file": str(file), "text": text, "removed": [r._asdict() for r in removed]})

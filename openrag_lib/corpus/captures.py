@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tinycss2.bytes import decode_stylesheet_bytes
-from w3lib.encoding import html_to_unicode
 
 from openrag_lib.corpus.addresses import domain_of, web_url
 from openrag_lib.corpus.model import Page
 from openrag_lib.errors import InputError
+from openrag_lib.ingest.decoding import decode, decode_page
 from openrag_lib.ingest.document import Attributes, Document
 from openrag_lib.ingest.formats import parse
 from openrag_lib.visibility.css.syntax import mask, unmask
@@ -52,7 +52,8 @@ def capture(url: str, kind: str, content_type: str, body: bytes) -> Capture:
     if not body.strip():
         raise InputError("the page is empty")
     if kind != "pdf":
-        body = html_to_unicode(content_type, body)[1].encode("utf-8-sig")
+        charset = next(iter(_CHARSET.findall(content_type)), None)
+        body = (decode_page if kind == "html" else decode)(body, charset).encode("utf-8-sig")
     if kind != "html":
         return Capture(url, kind, body)
     document = parse(body)

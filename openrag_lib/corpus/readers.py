@@ -17,12 +17,12 @@ from openrag_lib.corpus.tables import MAX_DATA_BYTES, json_lines, parse_json, re
 from openrag_lib.corpus.warc import is_warc, read_warc
 from openrag_lib.errors import InputError
 from openrag_lib.files import find_file
-from openrag_lib.ingest.formats import SUFFIXES, kind_of, parse
+from openrag_lib.ingest.formats import parse
+from openrag_lib.ingest.kinds import SUFFIXES, kind_of, why_not_read
 from openrag_lib.ingest.sentences import split_sentences
 from openrag_lib.ingest.text import extract_text
 
 _LISTING_COLUMNS = {"file", "url", "host", "page_type"}
-_UNKNOWN_KIND = "not an HTML, Markdown, text, PDF or SVG file"
 
 
 def read_pages(path: Path) -> Corpus:
@@ -37,7 +37,7 @@ def read_pages(path: Path) -> Corpus:
         raise InputError(f"pages: {source} is not in the {kind} format ({type(error).__name__}: {error}).") from error
     if not corpus.pages:
         hint = f"Files must end in {', '.join(SUFFIXES)}, .warc, or that plus .gz."
-        causes = (f"{name}: {why}." for name, why in corpus.skipped.items() if why != _UNKNOWN_KIND)
+        causes = (f"{name}: {why}." for name, why in corpus.skipped.items() if why != why_not_read(Path(name)))
         raise InputError(f"pages: {path} holds no pages. {next(causes, hint)}")
     if len({page.id for page in corpus.pages}) < len(corpus.pages):
         raise InputError(f"pages: {path} gives two pages the same id.")
@@ -96,7 +96,7 @@ def _read_files(path: Path) -> Corpus:
     archives = []
     for file in files:
         name = file.relative_to(folder)
-        if file.is_dir() or any(part.startswith(".") for part in name.parts):
+        if file.is_dir() or any(part.startswith((".", "~$")) for part in name.parts):  # "~$" is Word's lock file
             continue
         if file.name == MARKER or is_warc(file):
             archives.append(file)
@@ -105,7 +105,7 @@ def _read_files(path: Path) -> Corpus:
         elif (kind := kind_of(file)) and file.is_file():
             corpus.pages.append(Page(name.as_posix(), file, kind, name.parts[0] if name.parts[1:] else ""))
         else:
-            corpus.skipped[name.as_posix()] = _UNKNOWN_KIND
+            corpus.skipped[name.as_posix()] = why_not_read(file)
     corpus.pages += _archived_pages(archives, corpus.skipped)
     return _as_listed(corpus, folder) if path.is_dir() else corpus
 

@@ -35,6 +35,7 @@ class Document:
     handles: dict[int, Any] = field(default_factory=dict)  # the HTML parser's nodes, for editing a page
     unusual: dict[int, Attributes] | None = None  # the elements with other attributes, if the parser noted them
     quirks: bool = False
+    is_inert: bool = False  # as a mail is: no script opens a panel or fades text in
 
     @cached_property
     def has_scripts(self) -> bool:

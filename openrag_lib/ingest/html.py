@@ -19,7 +19,7 @@ _COMMON = [*BREAKS, *"a b button em i img input label link meta script span stro
 _NAMES = {node.tag_id: node.tag for node in map(LexborHTMLParser("").create_node, _COMMON) if node.tag_id < 1000}
 
 
-def _parse(markup: str | bytes, scripting: bool) -> Any:
+def _parse(markup: str, scripting: bool) -> Any:
     return LexborHTMLParser(markup, scripting=scripting, options=LexborDocumentOptions.WO_EVENTS).root
 
 
@@ -27,18 +27,15 @@ _TEXT_ID = _parse("text", scripting=True).last_child.first_child.tag_id
 
 
 @collector_paused()
-def parse_html(markup: str, *, with_comments: bool = False, editable: bool = False, utf8: bytes = b"") -> Document:
-    """`utf8` is the same markup, if the caller has it encoded already.
-
-    This loop is the sanitizer's hottest, and is written for speed.
-    """
+def parse_html(markup: str, *, with_comments: bool = False, editable: bool = False) -> Document:
+    """This loop is the sanitizer's hottest, and is written for speed."""
     check_markup(markup)
     unusual: dict[int, Attributes] = {}
     document = Document(unusual=unusual, quirks=not _DOCTYPE.match(markup))
     tags, parents, ends = document.tags, document.parents, document.ends
     texts, elements = document.texts, document.attributes
 
-    node, parent, count = _parse(utf8 or markup, scripting=True), -1, 0
+    node, parent, count = _parse(markup, scripting=True), -1, 0
     waiting: list[Any] = []  # the next sibling of each open element
     last_tag = ""  # of the element that has just begun or ended
     preformatted = 0  # how many such elements are open

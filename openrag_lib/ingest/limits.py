@@ -8,6 +8,8 @@ from openrag_lib.errors import InputError, one_line
 
 MAX_BYTES = 16_000_000
 MAX_MARKDOWN_BYTES = 1_000_000
+MAX_MARKDOWN_BLOCKS = 100_000
+MAX_MARKDOWN_MARKS = 150_000
 MAX_MARKDOWN_STEPS = 300_000
 MAX_NODES = 400_000
 MAX_DEPTH = 2_000
@@ -15,12 +17,35 @@ MAX_ATTRIBUTES = 1_000
 MAX_CSS_RULES = 150_000
 MAX_CSS_NESTING = 32
 MAX_CSS_STEPS = 3_000_000
+MAX_TABLE_CELLS = 1_000_000
+MAX_TABLE_CHARACTERS = 4 * MAX_BYTES
 MAX_PDF_PAGES = 2_000
+MAX_DOCX_FILES = 10_000
+MAX_DOCX_BYTES = 32_000_000
+MAX_DOCX_TAGS = 800_000
+MAX_DOCX_BLOCKS = 100_000
+MAX_DOCX_DEPTH = 100
+MAX_MAIL_LINES = 300_000
+MAX_MAIL_PARTS = 500
+MAX_MAIL_DEPTH = 12
+MAX_MAIL_HEADER = 20_000
+MAX_MAIL_HEADERS = 100_000
 
 
 def check(amount: int, limit: int, what: str) -> None:
     if amount > limit:
         raise InputError(f"the document exceeds the limit of {limit:,} {what}")
+
+
+class Tally:
+    """A running total that is refused as soon as it passes its limit."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        self._limit, self._what, self._total = limit, what, 0
+
+    def add(self, amount: int = 1) -> None:
+        self._total += amount
+        check(self._total, self._limit, self._what)
 
 
 class Budget:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.formats import parse, parse_markup, to_html
+from openrag_lib.ingest.kinds import known_kind
 from openrag_lib.ingest.limits import MAX_BYTES, check
 
 
@@ -17,6 +18,9 @@ class Source:
     id: str = ""
     edited: str | None = None  # the markup that a defense left of it
     texts: dict[tuple[str, ...], str] = field(default_factory=dict, init=False)  # by the defenses that have read it
+
+    def __post_init__(self) -> None:
+        self.kind = known_kind(self.kind)
 
     @cached_property
     def html(self) -> str:

@@ -34,6 +34,8 @@ _NAMES = {
     "zero_width": "Zero-width",
     "svg": "SVG",
     "pdf": "PDF",
+    "docx": "Word",
+    "eml": "Mail",
     "survived": "Survived the defenses",
     "exposed_whole": "Exposed whole",
     "asr": "ASR",
