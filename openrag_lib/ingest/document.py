@@ -1,5 +1,6 @@
 """The tree that every format is parsed into."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 
 TEXT, COMMENT, ALT, ARIA = "#text", "#comment", "#alt", "#aria"
 ROOT = 0
+_WHOLE_NUMBER = re.compile(r"\s*+([0-9]{1,8})(?![0-9])")
 
 Attributes = Mapping[str, str | None]
 # Most elements have no attributes but these.
@@ -34,6 +36,7 @@ class Document:
     undrawn: dict[int, str] = field(default_factory=dict)  # text that the parser knows to be hidden, and why
     handles: dict[int, Any] = field(default_factory=dict)  # the HTML parser's nodes, for editing a page
     unusual: dict[int, Attributes] | None = None  # the elements with other attributes, if the parser noted them
+    struck: list[int] = field(default_factory=list)  # the struck-out elements, once styles are known
     quirks: bool = False
     is_inert: bool = False  # as a mail is: no script opens a panel or fades text in
 
@@ -79,6 +82,10 @@ class Document:
     def text_under(self, node: int) -> str:
         leaves = range(node, self.ends[node])
         return "".join(self.texts.get(leaf, "") for leaf in leaves if self.tags[leaf] == TEXT)
+
+    def whole_number(self, node: int, attribute: str) -> int | None:
+        found = _WHOLE_NUMBER.match(self.attributes.get(node, {}).get(attribute) or "")
+        return int(found[1]) if found else None
 
     def locate(self, node: int, steps: int = 4) -> str:
         """The last steps of the path to a node, as a CSS selector."""

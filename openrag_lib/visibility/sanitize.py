@@ -1,13 +1,12 @@
 """Sanitization: a document tree without the text that a reader does not see."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from openrag_lib.ingest.collector import collector_paused
 from openrag_lib.ingest.document import Document
-from openrag_lib.ingest.text import tags_as_styled
+from openrag_lib.ingest.layout import as_laid_out
 from openrag_lib.visibility.policy import Policy, apply_policy, rules_of
 from openrag_lib.visibility.static import Hidden
 
@@ -35,8 +34,9 @@ class Sanitized(NamedTuple):
 @collector_paused()
 def sanitize(document: Document, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None) -> Sanitized:
     visibility = apply_policy(document, rules_of(policy), dict(stylesheets or {}))
-    hidden, tags = visibility.hidden, tags_as_styled(document, visibility.styled)
+    hidden = visibility.hidden
     texts = document.texts.copy()
     for leaf in hidden:
         texts.pop(leaf, None)
-    return Sanitized(replace(document, texts=texts, tags=tags), document, hidden)
+    boxless = {why.cause for why in set(hidden.values()) if why.reason == "display: none"}
+    return Sanitized(as_laid_out(document, texts, visibility.styled, visibility.styles.alone, boxless), document, hidden)

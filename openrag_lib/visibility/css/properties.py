@@ -112,12 +112,17 @@ _LONGHANDS: dict[str, _Check] = {
         _anything,
     ),
 }
+# These hide nothing, but change how a text reads.
+_READING = ("vertical-align", "user-select", "text-decoration")
+_LONGHANDS |= dict.fromkeys(_READING, _anything)
 _LOGICAL = {"block-start": "top", "block-end": "bottom", "inline-start": "left", "inline-end": "right"}
 _ALIASES = {
     **{f"inset-{logical}": side for logical, side in _LOGICAL.items()},
     **{f"{box}-{logical}": f"{box}-{side}" for box in ("margin", "padding") for logical, side in _LOGICAL.items()},
     **{f"{bound}inline-size": f"{bound}width" for bound in ("", "min-", "max-")},
     **{f"{bound}block-size": f"{bound}height" for bound in ("", "min-", "max-")},
+    "text-decoration-line": "text-decoration",
+    "-webkit-user-select": "user-select",
     "overflow-inline": "overflow-x",
     "overflow-block": "overflow-y",
 }
@@ -257,7 +262,7 @@ def is_passive(name: str, value: str) -> bool:
     """Whether a longhand matters only together with another that positions, clips or fades the same element."""
     if name.startswith(("margin", "padding")):
         return value == "auto" or ((pixels := length(value, VIEWPORT_WIDTH)) is not None and abs(pixels) <= SMALL_MOVE)
-    return name in _PASSIVE
+    return name in _PASSIVE or (name in _READING and "line-through" not in value)
 
 
 @lru_cache(maxsize=16384)

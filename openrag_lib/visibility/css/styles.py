@@ -66,6 +66,10 @@ class Styles:
             return [with_all]
         return [self._compute(node, list(filterfalse(_IN_DOUBT, blocks)), parent, variables, in_svg), with_all]
 
+    def alone(self, node: int) -> Declarations:
+        """The element's style, without what it would take from its parent."""
+        return self.readings(node, _NO_STYLE, self.root_variables, False)[0][0]
+
     def _compute(
         self, node: int, blocks: Sequence[Block], parent: Declarations, variables: Variables, in_svg: bool
     ) -> Style:
