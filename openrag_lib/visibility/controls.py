@@ -139,7 +139,8 @@ def _is_seen(visibility: Visibility, control: int, unseen: Mapping[int, Hidden])
         return False
     # With no words to show, it needs an icon: the browser's own marker, a picture, or one that a stylesheet draws.
     style, has_sheets = scene.own_style(control), visibility.styles.sheets or visibility.styles.lacks_stylesheets
-    if tag in ("details", "select") or (tag == "summary" and "style" not in document.attributes[control] and "display" not in style):
+    has_marker = tag == "summary" and not words and "style" not in document.attributes[control] and "display" not in style
+    if tag in ("details", "select") or has_marker:
         return True
     return any(
         (document.tags[node] in ("img", "svg") or (has_sheets and "class" in document.attributes[node]))

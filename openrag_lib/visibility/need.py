@@ -8,6 +8,7 @@ from openrag_lib.visibility.css.plain import as_written, is_plain
 from openrag_lib.visibility.css.syntax import Rule, parse_rules
 from openrag_lib.visibility.doubts.inline import unusual_declarations
 from openrag_lib.visibility.static import Visibility
+from openrag_lib.visibility.structure import NOSCRIPT
 
 _PLAIN_PRELUDE = re.compile(r"(?:[\w\s.#,>+~*-]|:(?:hover|focus|active|visited|root)\b)*+|@media\b.*", re.S)
 _DRAWN_THEIR_OWN_WAY = ("text", "math", "marquee", "dialog", "textarea", "select", "slot", "ruby", "col", "object")
@@ -17,6 +18,9 @@ _AWAITS_A_READER = re.compile("on(click|dblclick|mouse.*|key.*|submit|change|inp
 
 def why_render(visibility: Visibility) -> str | None:
     """None if the static verdict stands. `visibility` is the page under its policy."""
+    document = visibility.document
+    if NOSCRIPT in visibility.excused and any("src" in document.attributes[n] for n in document.tagged(["script"])):
+        return None  # without the scripts that build it, the browser would show an empty page
     if visibility.undecided:
         return next(iter(visibility.undecided.values())).reason
     # The owner of a page can hide anything in a stylesheet that we lack, and no browser would know either.

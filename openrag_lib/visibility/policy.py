@@ -42,6 +42,7 @@ _EXCUSES = {
     ALT_TEXT: "alt_text",
     OCR_LAYER: "ocr_layers",
 }
+_NEED_SCRIPTS = frozenset({"accordions", "fade_ins", "loading_screens", "tabs"})
 _FADED = frozenset(["opacity", "visibility", "transform", "translate", "scale", "filter", "clip-path"])
 _COLLAPSED = _FADED | frozenset(["display", "content-visibility", "height", "max-height", "overflow-x", "overflow-y"])
 _BLACKED_OUT = _COLLAPSED | frozenset(["color", "background-color", "text-shadow"])
@@ -72,26 +73,31 @@ def rules_of(policy: Policy) -> frozenset[str]:
 
 def apply_policy(document: Document, rules: Collection[str], stylesheets: dict[str, str]) -> Visibility:
     opened = Opened(document, rules, stylesheets)
-    visibility = opened.visibility
-    _find_pictures(visibility, "text_on_images" in rules)
-    visibility.undecided = undecided(visibility, opened.disregarded)
-    if "undecided" not in rules:
-        visibility.hidden |= visibility.undecided
-    visibility.hidden = opened.shut(visibility.hidden) | visibility.hidden
-    return visibility
+    unseen = opened.unseen()
+    opened.visibility.hidden = opened.shut(unseen) | unseen
+    return opened.visibility
 
 
 class Opened:
     """A page with every panel open that the rules allow, whether or not a reader can see its control."""
 
     def __init__(self, document: Document, rules: Collection[str], stylesheets: dict[str, str]) -> None:
+        if document.is_inert:
+            rules = set(rules) - _NEED_SCRIPTS
         excused = {reason for reason, rule in _EXCUSES.items() if rule in rules}
         self._revealer, self._rules = _Revealer(document, rules), rules
         self.visibility = Visibility(document, stylesheets, excused, self._revealer)
         if "noscript_pages" in rules and "noscript" in document.by_tag and _is_served_in_noscript(self.visibility):
             self.visibility = Visibility(document, stylesheets, {*excused, NOSCRIPT}, self._revealer)
 
-    def disregarded(self, node: int, inline: Declarations) -> Collection[str]:
+    def unseen(self) -> dict[int, Hidden]:
+        """The text that is hidden even so, or in doubt."""
+        visibility = self.visibility
+        _find_pictures(visibility, "text_on_images" in self._rules)
+        visibility.undecided = undecided(visibility, self._disregarded)
+        return visibility.hidden if "undecided" in self._rules else visibility.hidden | visibility.undecided
+
+    def _disregarded(self, node: int, inline: Declarations) -> Collection[str]:
         """For a box that is not hidden, but is as flat as a shut panel or has yet to slide into its place."""
         if not self.visibility.characters(node):
             return ()

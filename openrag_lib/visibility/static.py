@@ -80,7 +80,7 @@ class Visibility:
         excused: Collection[str] = (),
         reveal: Reveal | None = None,
     ) -> None:
-        self.document, self._excused, self._reveal = document, excused, reveal
+        self.document, self.excused, self._reveal = document, excused, reveal
         self.hidden: dict[int, Hidden] = {}
         self.scenes: dict[int, Scene] = {}  # of the elements that have a style and were looked at
         self.undecided: dict[int, Hidden] = {}  # the leaves in doubt, which `apply_policy` finds
@@ -132,7 +132,7 @@ class Visibility:
         for node in reversed(path):
             if scene.is_final:
                 pass
-            elif node in self._barred and self._barred[node] not in self._excused:
+            elif node in self._barred and self._barred[node] not in self.excused:
                 scene = replace(scene, hidden=Hidden(node, self._barred[node]), is_final=True)
             elif scene.drawing or node in self._special:
                 scene = self._enter_special(node, scene)
@@ -172,7 +172,7 @@ class Visibility:
             end = ends[node]
             if before[end] == before[node] and not (scene.drawing and node in elements):
                 node = end
-            elif node in barred and barred[node] not in self._excused:
+            elif node in barred and barred[node] not in self.excused:
                 node = self._hide(node, Hidden(node, barred[node]))
             elif node in styled or node in special or (is_tight and node in elements):
                 enter = self._enter_special if scene.drawing or node in special else self._enter
@@ -185,7 +185,7 @@ class Visibility:
             else:
                 if node not in elements and scene.hidden:
                     self.hidden[node] = scene.hidden
-                elif tags[node] in _LEAVES and _LEAVES[tags[node]] not in self._excused:
+                elif tags[node] in _LEAVES and _LEAVES[tags[node]] not in self.excused:
                     self.hidden[node] = Hidden(parents[node], _LEAVES[tags[node]])
                 node += 1
 
@@ -226,7 +226,7 @@ class Visibility:
 
     def _enter_special(self, node: int, outer: Scene) -> Scene:
         reason, tag = structure.why_never_drawn(self.document, node, outer.drawing), self.document.tags[node]
-        if reason and reason not in self._excused:
+        if reason and reason not in self.excused:
             return replace(outer, hidden=Hidden(node, reason), is_final=True)
         scene = self._enter(node, outer, in_svg=tag == "svg" or outer.drawing is not None)
         if tag in structure.CHOOSERS:
@@ -317,7 +317,7 @@ class Visibility:
                 reason = "outside any SVG <text>"
 
         small = TOO_SMALL if size * box.scale < SMALLEST_FONT else None
-        if not (reason := gone or box.hidden or small or (None if reason in self._excused else reason)):
+        if not (reason := gone or box.hidden or small or (None if reason in self.excused else reason)):
             return Scene(node, style, variables, paint, box, drawing)
         if ASSUMED in style and reason in _ASSUMED_REASONS:
             reason = BY_CLASS

@@ -195,7 +195,10 @@ def _is_cover(inline: InlineStyles, element: Element) -> bool:
         return False
     if "backdrop-filter" in own or "url(" in own.get("background-image", ""):
         return True
-    for node in islice(filter(document.attributes.__contains__, element.inside), _NEAREST_NODES):
+    # Where a class and a stylesheet that we lack lay a box out, a small move of its content says nothing.
+    is_by_class = inline.visibility.styles.lacks_stylesheets and "class" in document.attributes[element.node]
+    nearest = 1 if is_by_class and not is_out_of_flow(own) else _NEAREST_NODES
+    for node in islice(filter(document.attributes.__contains__, element.inside), nearest):
         fill = colour(inline.visibility.scene_of(node).own_style(node).get("background-color", ""))
         inner = inline.elements.get(node)
         if document.tags[node] in _OPAQUE_TAGS or any(map(_is_opaque, [fill, *(_fills(inner) if inner else ())])):
