@@ -1,7 +1,6 @@
 """Sanitizing with a browser, for DOM that scripts build and text that other elements cover."""
 
 import atexit
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Self
@@ -10,7 +9,6 @@ from openrag_lib.defenses.normalize import normalize
 from openrag_lib.errors import unknown
 from openrag_lib.ingest.collector import collector_paused
 from openrag_lib.ingest.markdown import SOURCE_ONLY
-from openrag_lib.ingest.markup import UNSEEN
 from openrag_lib.ingest.source import Source
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.visibility.browser import Browser
@@ -20,8 +18,6 @@ from openrag_lib.visibility.sanitize import Sanitized, sanitize, without
 from openrag_lib.visibility.seen import as_seen
 
 _WHEN = ("always", "needed")
-# By kind, the attribute of what our own conversion to HTML marks as unseen.
-_MARKS = {"markdown": SOURCE_ONLY, "eml": UNSEEN}
 
 
 class RenderedSanitizer:
@@ -76,8 +72,8 @@ class RenderedSanitizer:
             if not why_render(visibility):
                 return without(visibility, visibility.hidden)
         html = source.html
-        if mark := _MARKS.get(source.kind):
-            html = re.sub(rf"(<\w+) (?={mark}=)", r'\1 style="display:none!important" ', html)
+        if source.kind == "markdown":
+            html = html.replace(f"<span {SOURCE_ONLY}=", f'<span style="display:none!important" {SOURCE_ONLY}=')
         self._browser = self._browser or Browser()
         self.pages_rendered += 1
         rendering = self._browser.render(html, sheets, "details" in rules, run_scripts=not parsed.is_inert)

@@ -12,8 +12,7 @@ from openrag_lib.visibility.static import Scene
 _MOVING = {
     "marquee": ("scrollamount", "scrolldelay", "width", "height", "loop", "behavior"),
     "mpadded": ("lspace", "voffset", "width", "height"),
-    **dict.fromkeys(("math", "mstyle", "mrow", "mtext", "mi"), ("scriptlevel",)),
-    "textPath": ("startOffset",),
+    "textPath": ("href", "xlink:href", "path"),
 }
 _SHAPES = ("rect", "circle", "ellipse", "image", "path", "polygon", "line", "polyline")
 _NEAREST_NODES = 100
@@ -23,9 +22,8 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
     document, visibility = inline.document, inline.visibility
     for node in document.tagged(_MOVING):
         attributes = document.attributes[node]
-        given = [name for name in _MOVING[document.tags[node]] if attributes.get(name) not in (None, "50%")]
-        is_unmoved = given == ["scriptlevel"] and attributes["scriptlevel"] in ("0", "1")
-        if given and not is_unmoved and visibility.characters(node) >= SHORTEST_MESSAGE:
+        given = [name for name in _MOVING[document.tags[node]] if name in attributes]
+        if given and visibility.characters(node) >= SHORTEST_MESSAGE:
             yield Doubt(range(node, document.ends[node]), node, f"the attribute {given[0]}")
     for node in document.tagged(("text", "tspan", "g")):
         scene = visibility.scenes.get(node)

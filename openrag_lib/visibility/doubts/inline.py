@@ -10,6 +10,7 @@ from openrag_lib.visibility.css.numbers import VIEWPORT_WIDTH, length
 from openrag_lib.visibility.css.plain import as_written, is_plain
 from openrag_lib.visibility.css.properties import SUBSTITUTION, Declarations, expand, is_longhand, is_relevant
 from openrag_lib.visibility.css.syntax import mask, split
+from openrag_lib.visibility.geometry import INLINE_TAGS
 from openrag_lib.visibility.static import Scene, Visibility
 
 SHORTEST_MESSAGE = 20  # characters: a badge, an icon or a sign in a formula has fewer
@@ -83,7 +84,11 @@ class InlineStyles:
         self.visibility, self.document, self._disregarded = visibility, visibility.document, disregarded
         self.elements: dict[int, Element] = {}
         for node in self.document.having(_STYLE):
-            written = unusual_declarations(self.document.attributes[node]["style"] or "")
+            style = self.document.attributes[node]["style"] or ""
+            written = unusual_declarations(style)
+            # The background of an inline box does not lie behind the blocks in it.
+            if not written and self.document.ends[node] > node + 2 and self.document.tags[node] in INLINE_TAGS:
+                written = as_written(mask(style)) if "background" in style.lower() else ()
             if written and not (scene := visibility.scene_of(node)).is_final:
                 self.elements[node] = self._element(node, written, scene)
         self.with_text = [element for element in self.elements.values() if element.characters > 1]
@@ -103,6 +108,13 @@ class InlineStyles:
             own = {name: value for name, value in own.items() if name not in void}
         characters, outer = visibility.characters(node), visibility.outer_scene(node)
         return Element(node, document.tags[node], inside, characters, written, own, scene, outer)
+
+    def element(self, node: int) -> Element | None:
+        """Also one with plain declarations, which count where room is short."""
+        if node in self.elements or not (style := self.document.attributes.get(node, {}).get("style")):
+            return self.elements.get(node)
+        scene = self.visibility.scene_of(node)
+        return None if scene.is_final else self._element(node, as_written(mask(style)), scene)
 
     @cached_property
     def ids(self) -> dict[str, int]:

@@ -108,7 +108,7 @@ def _reached(inline: InlineStyles, element: Element) -> list[range]:
     across += min((element.pixels("margin-left") or 0) + gutter, 0)
     is_in_row = element.is_inline or own.get("display") == "inline-block" or "float" in own or element.tag in ("td", *PICTURES)
     is_in_row |= element.outer.style.get("display", "").endswith(("flex", "grid"))
-    is_enlarged, is_aside = max(matrix.a, matrix.d) > 1.5, is_in_row and abs(across) >= _NARROWEST_COVER
+    is_enlarged, is_aside = is_cover and matrix.d > 1.5, is_in_row and abs(across) >= _NARROWEST_COVER
     least = max(_LEAST_MOVE, font) if element.characters > 1 and not is_cover else _LEAST_MOVE
     directions = [way for way in (-1, 1) if is_enlarged or down * way >= least or (is_aside and across * way > 0)]
     return [_beside(inline, node, way, pictures_too=True) for way in directions]
@@ -220,7 +220,8 @@ def _spills(inline: InlineStyles, element: Element) -> bool:
         return True
     # The padding of an inline box, and what overflows a flat one, take no room in the flow.
     is_flat = element.pixels("height") == 0 and own.get("overflow-y", "visible") == "visible" and "padding" not in str(own)
-    is_padded = element.is_inline and element.tag not in _OPAQUE_TAGS and (element.pixels("padding-top", 0) or 0) >= 2 * _LEAST_MOVE
+    least = _LEAST_MOVE * (2 if element.characters >= 4 else 1)  # a link in the shape of a button has some
+    is_padded = element.is_inline and element.tag not in _OPAQUE_TAGS and (element.pixels("padding-top", 0) or 0) >= least
     return (is_padded and _is_cover(inline, element)) or (is_flat and any(_is_cover(inline, inner) for inner in inline.within(element.inside[1:4])))
 
 

@@ -10,6 +10,7 @@ from openrag_lib.ingest.text import BREAKS, PREFORMATTED
 from openrag_lib.visibility.backdrops import PICTURES, is_out_of_flow
 from openrag_lib.visibility.css.numbers import VIEWPORT_WIDTH, length, number
 from openrag_lib.visibility.css.properties import SMALL_MOVE, Declarations
+from openrag_lib.visibility.css.syntax import split
 from openrag_lib.visibility.doubts.inline import LETTER_WIDTH, SHORTEST_MESSAGE, Doubt, Element, InlineStyles
 
 _TABLE_PARTS = frozenset("table tbody thead tfoot tr td th col colgroup caption html body".split())
@@ -28,6 +29,8 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
     for element in inline.elements.values():
         if not element.scene.drawing and element.tag not in ("html", "body"):
             yield from _pushed_aside(inline, element)
+    for table in _squeezed_tables(inline):
+        yield Doubt(range(table, inline.document.ends[table]), table, "in a table with a column of no width")
     for element in inline.with_text:
         if element.scene.drawing or element.is_inline or element.tag in _TABLE_PARTS:
             continue
@@ -47,6 +50,24 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
             yield from _cut_across(inline, element)
         if cuts_down:
             yield from _cut_down(inline, element, room)
+
+
+def _squeezed_tables(inline: InlineStyles) -> Iterator[int]:
+    document = inline.document
+
+    def table_of(node: int) -> int:
+        return next((outer for outer in document.ancestors(node) if document.tags[outer] == "table"), node)
+
+    for node in document.tagged(("col", "colgroup")):
+        if "style" in document.attributes[node] and inline.visibility.style_of(node).get("visibility") == "collapse":
+            yield table_of(node)
+    for cell in inline.with_text:
+        if cell.tag in ("td", "th") and cell.own.get("overflow-x") in ("hidden", "clip") and cell.characters >= SHORTEST_MESSAGE:
+            table = inline.elements.get(table_of(cell.node))
+            if table and table.own.get("table-layout") == "fixed":
+                width = min(cell.pixels("width") or math.inf, cell.pixels("max-width") or math.inf, table.pixels("width") or math.inf)
+                if width < min(cell.text_width, 200) or cell.pixels("width") == 0:
+                    yield table.node
 
 
 def _is_narrow(element: Element) -> bool:
@@ -71,7 +92,10 @@ def _room(inline: InlineStyles, element: Element) -> float:
         rooms.append(0)
     if len(rooms) > 1 and element.scene.box.height is None:
         rooms[-1] = max(rooms[-1], element.pixels("min-height", 0) or 0) + (element.pixels("padding-bottom") or 0)
-    if lines := number(own.get("line-clamp", "")):
+    if (rows := own.get("grid-template-rows", "")) and len(sizes := element.lengths(rows)) == len(split(rows)):
+        rooms.append(sum(sizes) if min(sizes) < font else math.inf)
+    rows = inline.document.attributes[element.node].get("rows") or "2" if element.tag == "textarea" and "height" not in own else ""
+    if lines := number(own.get("line-clamp", rows)):
         rooms.append(lines * _line_height(element.scene.style, font))
     if ratio := number(f"calc({own.get('aspect-ratio', '').removeprefix('auto')})"):
         rooms.append(element.scene.box.width / abs(ratio) if "overflow-y" in own else math.inf)
@@ -154,7 +178,9 @@ def _cut_across(inline: InlineStyles, box: Element) -> Iterator[Doubt]:
             is_fixed = "min-width" in element.own or re.search(r"none|\S+ 0\b", element.own.get("flex", ""))
             if element.pixels("width") == widest and (node == box.node or "%" in element.own["width"]) and not is_fixed:
                 continue
-            if is_in_row and widest >= 0.9 * width and not inline.visibility.is_barred(node):
+            if sum(element.lengths(element.own.get("grid-template-columns", ""))) > 1.1 * width:
+                yield element.doubt("in columns wider than a box that clips")
+            elif is_in_row and widest >= 0.9 * width and not inline.visibility.is_barred(node):
                 rest = range(element.inside.stop, document.ends[document.parents[node]])
                 yield Doubt(rest, node, "pushed to the side of a box that clips")
             elif widest > 1.2 * width and element.characters and not _is_moved_track(element):
@@ -184,21 +210,31 @@ def _cut_down(inline: InlineStyles, box: Element, room: float) -> Iterator[Doubt
     done, row = box.pixels("padding-top") or 0.0, 0.0  # the height of the lines so far, and how full the last is
     inline.visibility.styles.budget.spend(len(box.inside))
     is_reversed = "reverse" in box.own.get("flex-direction", "") or "end" in box.own.get("justify-content", "")
+    escaped = range(0)
     for node in box.inside[1:]:
-        tag, element = document.tags[node], inline.elements.get(node)
+        if node in escaped:
+            continue
+        tag, element = document.tags[node], inline.element(node)
         if tag in BREAKS and (row or tag == "br") and not _is_row(inline, document.parents[node]):
             done, row = done + line_height * (2 if tag == "p" else 1), 0
-        if element and not is_out_of_flow(element.own):
+        if element and is_out_of_flow(element.own):
+            if element.outer.box.anchor is box.outer.box.anchor and not inline.visibility.styles.lacks_stylesheets:
+                escaped = element.inside
+            else:
+                done, row = max(element.pixels("top", room) or 0, 0), 0
+        elif element:
+            if element.own.get("display", "").startswith("inline-") or element.own.get("float", "none") != "none":
+                row += element.pixels("width", width) or 0
             names = _TAKES_HEIGHT[2:] if element.characters > 1 else _TAKES_HEIGHT
             done += sum(max(element.pixels(name, room) or 0, 0) for name in names)
-            done += max(element.lengths(f"{element.own.get('border-top', '')} {element.own.get('border', '')}"), default=0)
+            done += max(element.lengths(f"{element.own.get('border-top', '')} {element.own.get('border', '')} {element.own.get('border-top-width', '')}"), default=0)
         elif tag in PICTURES:
             done += max((number(document.attributes[node].get("height") or "") or 0) - line_height, 0)
         elif tag == TEXT and node not in inline.visibility.hidden:
             scene, text = inline.scene_at(node), document.texts[node]
             line_height = max(line_height, _line_height(scene.style, scene.paint.font))
             lines, row = divmod(row + len(" ".join(text.split())) * scene.paint.font * LETTER_WIDTH * 0.9, width)
-            is_kept = scene.style.get("white-space", "").startswith(("pre", "break")) or document.tags[document.parents[node]] == "pre"
+            is_kept = scene.style.get("white-space", "").startswith(("pre", "break")) or document.tags[document.parents[node]] in PREFORMATTED
             done += line_height * (lines + (text.count("\n") if is_kept else 0))
             if done + (line_height + scene.paint.font) / 2 - scene.paint.font / 4 > room and text.strip():
                 yield Doubt(box.inside if is_reversed else range(node, box.inside.stop), box.node, "below the bottom of a box that clips")
