@@ -45,7 +45,7 @@ def parse(data: bytes | str, kind: str = "html", editable: bool = False) -> Docu
     check(len(data), MAX_BYTES, "bytes")
     check_content(data, kind)
     if kind == "pdf":
-        from openrag_lib.ingest.pdf import parse_pdf
+        from openrag_lib.ingest.pdf.pages import parse_pdf
 
         assert isinstance(data, bytes)
         return parse_pdf(data)

@@ -12,6 +12,7 @@ from html import escape
 from openrag_lib.errors import InputError
 from openrag_lib.ingest import limits
 from openrag_lib.ingest.decoding import decode, decode_page
+from openrag_lib.ingest.document import ROOT
 from openrag_lib.ingest.html import parse_html
 from openrag_lib.ingest.limits import Tally, check
 from openrag_lib.ingest.markup import unseen
@@ -61,18 +62,24 @@ def render_mail(data: bytes | str) -> str:
         raise InputError("this is not a mail: it does not begin with headers such as From or Subject")
     mail = _Mail(is_decoded)
     try:
-        body = "".join(mail.shown(message))
+        shown = list(mail.shown(message))
     except (TypeError, LookupError) as error:  # what the library makes of contradictory parameters
         raise InputError("the mail has a damaged Content-Type or Content-Disposition header") from error
-    doctype = "<!doctype html>" if _DOCTYPE.search(body) else ""  # without one, `font-size:1` is valid
+    body = "".join([*map(_closed, shown[:-1]), *shown[-1:]])
+    doctype = "<!doctype html>" if any(map(_DOCTYPE.match, shown)) else ""  # without one, `font-size:1` is valid
     # These come first, where no tag that the body leaves open can change them.
     return f"{doctype}<body>{_headers(message)}<div>{''.join(mail.unseen)}</div>{body}"
+
+
+def _closed(markup: str) -> str:
+    """So that a tag which one part leaves open does not swallow the next."""
+    return str(parse_html(markup, editable=True).handles[ROOT].html)
 
 
 class _Mail:
     def __init__(self, is_decoded: bool) -> None:
         self.unseen: list[str] = []
-        self._is_decoded = is_decoded
+        self._is_decoded, self._tags = is_decoded, Tally(limits.MAX_MAIL_TAGS, "tags in a mail")
 
     def shown(self, part: Message) -> Iterator[str]:
         kind = part.get_content_type()
@@ -127,6 +134,7 @@ class _Mail:
         if self._is_decoded and transfer not in ("base64", "quoted-printable") and not data.isascii():
             charset = "utf-8"
         if part.get_content_type() == "text/html":
+            self._tags.add(data.count(b"<"))
             return decode_page(data, charset)
         text = decode(data, charset).replace("\r\n", "\n")
         if str(part.get_param("format")).lower() != "flowed":
