@@ -53,6 +53,11 @@ def test_what_only_the_source_shows_is_explained():
     ]
 
 
+def test_references_that_repeat_a_long_title_are_refused():
+    with pytest.raises(ValueError, match="Markdown links"):
+        clean_text(f"[a]: /b '{'c' * 100_000}'\n\n" + "[a] " * 100, "markdown")
+
+
 WIDE_TABLE = "|" + "a|" * 250 + "\n|" + "-|" * 250 + "\n" + "|x\n" * 250 + "\n"
 
 

@@ -45,10 +45,11 @@ class Host:
         return decode(self._data).replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
     def _find_lines(self) -> None:
-        end = 0
+        end = open_notes = 0
         for token in markdown_parser().parse("\n".join(self._lines)):
             end = token.map[1] if token.level == 0 and token.map else end
-            if token.type == "inline":
+            open_notes += token.nesting * token.type.startswith("footnote_reference")  # which may not be shown
+            if token.type == "inline" and not open_notes:
                 parts = (
                     " " if part.type == "softbreak" else part.content
                     for part in token.children or ()

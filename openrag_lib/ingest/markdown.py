@@ -10,7 +10,7 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 
-from openrag_lib.ingest.limits import MAX_MARKDOWN_DEPTH, check
+from openrag_lib.ingest.limits import MAX_MARKDOWN_DEPTH, MAX_MARKDOWN_LINKS, check
 from openrag_lib.ingest.markdown_limits import check_markdown, count_steps
 from openrag_lib.ingest.mdx import jsx_to_html
 
@@ -43,6 +43,9 @@ def render_markdown(source: str) -> str:
     tokens = parser.parse(source)
     # Past its own limit the parser drops text without a word.
     check(max((token.level for token in tokens), default=0), MAX_MARKDOWN_DEPTH, "nested Markdown blocks")
+    # A short reference repeats the whole address and title of its definition.
+    links = (part.attrs.values() for token in tokens for part in token.children or () if part.attrs)
+    check(sum(len(str(value)) for values in links for value in values), MAX_MARKDOWN_LINKS, "characters in Markdown links")
     body = parser.renderer.render(list(_annotated(_with_footnotes(tokens))), parser.options, {})
     title = _TITLE.search(tokens[0].content) if tokens and tokens[0].meta.get("what") == "front matter" else None
     head = "<title>{}</title>".format(escape(title[1].partition(" #")[0].strip().rstrip("\"'"))) if title else ""

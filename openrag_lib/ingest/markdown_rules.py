@@ -15,7 +15,7 @@ _FRONT_MATTER = re.compile(
     r"(?:\1|\.\.\.)[ \t]*+$",
     re.S | re.M,
 )
-_FIELD = re.compile(r"""^\s*+[\w"' -]{1,60}+[:=](?!//)""", re.M)
+_FIELD = re.compile(r"""^[\w"' -]{1,60}+[:=](?!//)""", re.M)
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]{1,200}+)\]")
 # A formula with a tag or a link in it is left to the other rules, which know what those hide.
 _FORMULA = re.compile(r"(?<![\w$])(\$\$?+)(?:(?<=\$\$)|(?!\s))(?:[^$<`\]]|<\s|\](?![(\[])){1,500}+\1(?<!\s\$)(?![\w$])")

@@ -11,6 +11,8 @@ from openrag_lib.ingest import limits
 from openrag_lib.ingest.limits import Tally, check
 
 NOTHING = Element("nothing")
+# These are searched anew for each run or cell that they format.
+_SHARED = frozenset("lvl numPr tblPr textFill solidFill gradFill gsLst gs srgbClr schemeClr".split())
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, OverflowError, RuntimeError, LookupError, ValueError)
 
 
@@ -96,6 +98,8 @@ class Package:
         local = _LocalNames()
         for element in root.iter():
             element.tag = local[element.tag]
+            if element.tag in _SHARED:
+                check(len(element), limits.MAX_DOCX_PROPERTIES, f"properties in a Word file's <{element.tag}>")
             if attributes := element.items():
                 element.attrib = {local[key]: text for key, text in attributes}
         return root
