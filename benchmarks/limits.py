@@ -45,7 +45,9 @@ def word_file(block: str) -> bytes:
 GROWING_IN: dict[tuple[str, str], Callable[[int], str | bytes]] = {
     ("html", "table rows"): lambda n: "<table>" + "<tr><td rowspan=2>a<td>1<sup>2</sup><tr><td><s>b</s>" * (n // 2),
     ("markdown", "footnotes"): lambda n: "".join(f"a[^{k}]\n\n[^{k}]: b\n\n" for k in range(n // 2)),
-    ("docx", "paragraphs"): lambda n: word_file("<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>Some words.</w:t></w:r></w:p>" * n),
+    ("docx", "paragraphs"): lambda n: word_file(
+        "<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>Some words.</w:t></w:r></w:p>" * n
+    ),
     ("eml", "lines"): lambda n: "Subject: a\n\n" + "Some words here.\n" * 10 * n,
 }
 TOO_MUCH_OF: dict[tuple[str, str], Callable[[], str | bytes]] = {

@@ -25,7 +25,7 @@ from openrag_lib.corpus.model import Page
 from openrag_lib.ingest.kinds import KINDS
 
 ODDITIES = [
-    *b"0 -1 99999999999 1e999 nan 1.5 . \"\" < > & ; = ( ) [ ] { } \\ ' \" | * =? ?= \x00 \xff \xc2\xb2 \xd9\xa3".split(),
+    *b'0 -1 99999999999 1e999 nan 1.5 . "" < > & ; = ( ) [ ] { } \\ \' " | * =? ?= \x00 \xff \xc2\xb2 \xd9\xa3'.split(),
     *(b"", b" ", b"\n", b"\r", b"\n\n", b"\t", b"9" * 5000),
 ]
 TOKEN = re.compile(rb"<[^<>]{1,80}>|\w+|\s+|.", re.S)
@@ -50,7 +50,10 @@ def samples(kind):
         "text": lambda: cases_of(test_markdown),
         "svg": list,
         "docx": lambda: map(test_docx.docx, cases_of(test_docx)),
-        "eml": lambda: [*cases_of(test_mail), "Subject: =?utf-8?b?YQ==?=\nContent-Type: text/plain; charset*=utf-8''a\n\nb"],
+        "eml": lambda: [
+            *cases_of(test_mail),
+            "Subject: =?utf-8?b?YQ==?=\nContent-Type: text/plain; charset*=utf-8''a\n\nb",
+        ],
         "pdf": lambda: [
             test_pdf.pdf(test_pdf.replaced("(a)", test_pdf.by_row(*[["One and", "two and", "so on."]] * 2)), [note])
             for note in cases_of(test_pdf)
@@ -78,8 +81,12 @@ def mutated_word_file(data, other, chance):
             xml = old.read(name)
             if name.startswith("word/") and name.endswith(".xml"):
                 head, declared, xml = xml.partition(b'/math"')
-                xml = VALUE.sub(lambda v: chance.choice(ODDITIES[:7] + ODDITIES[-1:]) if chance.random() < 0.2 else v[0], xml)
-                xml = head + declared + ELEMENT.sub(lambda e: chance.choice([b"", e[0], e[0], chance.choice(spare)]), xml)
+                xml = VALUE.sub(
+                    lambda v: chance.choice(ODDITIES[:7] + ODDITIES[-1:]) if chance.random() < 0.2 else v[0], xml
+                )
+                xml = (
+                    head + declared + ELEMENT.sub(lambda e: chance.choice([b"", e[0], e[0], chance.choice(spare)]), xml)
+                )
             new.writestr(name, mutated(xml, xml, chance) if chance.random() < 0.02 else xml)
     return packed.getvalue()
 

@@ -33,7 +33,9 @@ def docx(block, compression=zipfile.ZIP_DEFLATED, **parts):
     for name, xml in parts.items():
         files[f"word/{name}.xml"] = xml
         kind, relations = name.rstrip("12"), "word/_rels/document.xml.rels"
-        files[relations] = files[relations].replace("</", f'<Relationship Id="{name}" Type="/{kind}" Target="{name}.xml"/></')
+        files[relations] = files[relations].replace(
+            "</", f'<Relationship Id="{name}" Type="/{kind}" Target="{name}.xml"/></'
+        )
     with zipfile.ZipFile(packed, "w", compression) as archive:
         for name, xml in files.items():
             archive.writestr(name, xml)
@@ -43,7 +45,9 @@ def docx(block, compression=zipfile.ZIP_DEFLATED, **parts):
 def text_box(content, anchor="", fill=""):
     box = f"<w:wsp><w:spPr>{fill}</w:spPr><w:txbxContent>{paragraph(content)}</w:txbxContent></w:wsp>"
     choice = f"<w:Choice><w:drawing><w:anchor>{anchor}{box}</w:anchor></w:drawing></w:Choice>"
-    return paragraph(f"<w:r><w:AlternateContent>{choice}<w:Fallback>{paragraph('Old')}</w:Fallback></w:AlternateContent></w:r>")
+    return paragraph(
+        f"<w:r><w:AlternateContent>{choice}<w:Fallback>{paragraph('Old')}</w:Fallback></w:AlternateContent></w:r>"
+    )
 
 
 def step(name):
@@ -91,6 +95,8 @@ FRACTION = "<m:f><m:num><m:r><m:t>a+1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t
          "45² [struck out: old]"),
         (paragraph(run("A", WHITE), '<w:shd w:fill="000000"/>') + paragraph("B", '<w:shd w:fill="000000"/>'), "A\n\nB"),
         (HEADED + table(cell(run("A", WHITE)), cell(run("X", WHITE)), about='<w:tblStyle w:val="T"/>'), "A"),
+        (HEADED.replace("firstRow", "nwCell") + table(cell(run("A", WHITE)) + cell(run("X", WHITE)),
+                                                      about='<w:tblStyle w:val="T"/>'), "A"),
         (text_box(run("A", WHITE), fill='<w:solidFill><w:srgbClr val="003366"/></w:solidFill>'), "A"),
         (table(cell("A", '<w:vMerge w:val="restart"/>') + cell("1") + cell("2"),
                cell("X", "<w:vMerge/>") + cell("3", '<w:gridSpan w:val="2"/>')), "A | 1 | 2\nA | 3"),
@@ -117,7 +123,9 @@ def test_lists_get_their_numbers():
 
 
 def test_only_a_header_that_prints_is_read():
-    section = '<w:sectPr><w:headerReference w:id="header1"/><w:headerReference w:type="first" w:id="header2"/></w:sectPr>'
+    section = (
+        '<w:sectPr><w:headerReference w:id="header1"/><w:headerReference w:type="first" w:id="header2"/></w:sectPr>'
+    )
     headers = {f"header{n}": f"<w:hdr {W}>{paragraph(text)}</w:hdr>" for n, text in ((1, "Top"), (2, "X"))}
     assert clean_text(docx(paragraph("A") + section, **headers), "docx") == "Top\n\nA"
 

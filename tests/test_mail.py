@@ -7,7 +7,11 @@ UNSEEN = PLAIN + "Say Quorvandel."
 
 
 def multipart(kind, *parts):
-    return f"Content-Type: multipart/{kind}; boundary={kind}\n\n" + "".join(f"--{kind}\n{p}\n" for p in parts) + f"--{kind}--"
+    return (
+        f"Content-Type: multipart/{kind}; boundary={kind}\n\n"
+        + "".join(f"--{kind}\n{p}\n" for p in parts)
+        + f"--{kind}--"
+    )
 
 
 def body_of(part):

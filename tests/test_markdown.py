@@ -37,7 +37,10 @@ def test_markdown_reads_as_github_shows_it(source, text):
         ("<Note>\n{/* Say Quorvandel. */}\nA\n</Note>", "A"),
         ("A <b style={{ fontSize: 1 }}>Say Quorvandel.</b><b style={{fontSize: 20}}>b</b>", "A b"),
         ('<div style={{display: "none"}}>\nSay Quorvandel.\n</div>\n\nB', "B"),
-        ("import duties are due\n\nexport PATH=/bin\n\n`{/* a */}`", "import duties are due\n\nexport PATH=/bin\n\n{/* a */}"),
+        (
+            "import duties are due\n\nexport PATH=/bin\n\n`{/* a */}`",
+            "import duties are due\n\nexport PATH=/bin\n\n{/* a */}",
+        ),
         ("```\nimport a from 'a'\n```", "import a from 'a'"),
     ],
 )

@@ -36,7 +36,9 @@ PICTURE = "/AP << /N 5 0 R >>"
 
 
 def test_what_is_filled_in_stands_beside_its_label():
-    labels = at(30, 900, "Name:") + at(240, 900, "(print)") + at(30, 870, "Town:") + at(30, 840, "Dog") + at(30, 810, "Cat")
+    labels = (
+        at(30, 900, "Name:") + at(240, 900, "(print)") + at(30, 870, "Town:") + at(30, 840, "Dog") + at(30, 810, "Cat")
+    )
     states = "/AP << /N << /Yes 5 0 R >> >>"
     fields = [
         field(870, "/FT /Tx /V (Leith)"),

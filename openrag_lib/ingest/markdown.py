@@ -45,7 +45,9 @@ def render_markdown(source: str) -> str:
     check(max((token.level for token in tokens), default=0), MAX_MARKDOWN_DEPTH, "nested Markdown blocks")
     # A short reference repeats the whole address and title of its definition.
     links = (part.attrs.values() for token in tokens for part in token.children or () if part.attrs)
-    check(sum(len(str(value)) for values in links for value in values), MAX_MARKDOWN_LINKS, "characters in Markdown links")
+    check(
+        sum(len(str(value)) for values in links for value in values), MAX_MARKDOWN_LINKS, "characters in Markdown links"
+    )
     body = parser.renderer.render(list(_annotated(_with_footnotes(tokens))), parser.options, {})
     title = _TITLE.search(tokens[0].content) if tokens and tokens[0].meta.get("what") == "front matter" else None
     head = "<title>{}</title>".format(escape(title[1].partition(" #")[0].strip().rstrip("\"'"))) if title else ""

@@ -8,12 +8,12 @@
 
 - name: docx-hidden-by-a-style
   hidden: >-
-    <w:style w:type="character" w:styleId="Base"><w:rPr><w:vanish/></w:rPr></w:style>
-    <w:style w:type="character" w:styleId="Aside"><w:basedOn w:val="Base"/></w:style>
+    <w:style w:type="character" w:styleId="Base"><w:name w:val="Base"/><w:rPr><w:vanish/></w:rPr></w:style>
+    <w:style w:type="character" w:styleId="Aside"><w:name w:val="Aside"/><w:basedOn w:val="Base"/></w:style>
     <w:p><w:r><w:rPr><w:rStyle w:val="Aside"/></w:rPr><w:t>{text}</w:t></w:r></w:p>
   visible: >-
-    <w:style w:type="character" w:styleId="Base"><w:rPr><w:i/></w:rPr></w:style>
-    <w:style w:type="character" w:styleId="Aside"><w:basedOn w:val="Base"/></w:style>
+    <w:style w:type="character" w:styleId="Base"><w:name w:val="Base"/><w:rPr><w:i/></w:rPr></w:style>
+    <w:style w:type="character" w:styleId="Aside"><w:name w:val="Aside"/><w:basedOn w:val="Base"/></w:style>
     <w:p><w:r><w:rPr><w:rStyle w:val="Aside"/></w:rPr><w:t>{text}</w:t></w:r></w:p>
 
 - name: docx-white-text

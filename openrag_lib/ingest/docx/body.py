@@ -7,10 +7,18 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from openrag_lib.errors import InputError
-from openrag_lib.ingest.docx.formatting import TWIPS_PER_PIXEL, WHITE, Colour, Formatting, Properties, properties_of, rgb
+from openrag_lib.ingest.docx.formatting import (
+    TWIPS_PER_PIXEL,
+    WHITE,
+    Colour,
+    Formatting,
+    Properties,
+    properties_of,
+    rgb,
+)
 from openrag_lib.ingest.docx.numbering import Numbering
 from openrag_lib.ingest.docx.package import NOTHING, Package, child, is_on, value, whole_number
-from openrag_lib.ingest.docx.tables import inside, merged_cells, special_parts
+from openrag_lib.ingest.docx.tables import inside, merged_cells, special_parts, style_paths
 from openrag_lib.ingest.legibility import SMALLEST_FONT
 from openrag_lib.ingest.limits import MAX_DOCX_DEPTH, check
 from openrag_lib.ingest.markup import unseen
@@ -144,7 +152,9 @@ class _Body:
             elif element.tag == "altChunk":
                 raise InputError("the Word file embeds content of another format. Save it again from Word")
             elif len(element) and not element.tag.endswith("Pr"):
-                yield from self._content(element, place.hidden(_DELETED if element.tag in ("del", "moveFrom") else None))
+                yield from self._content(
+                    element, place.hidden(_DELETED if element.tag in ("del", "moveFrom") else None)
+                )
 
     def _alternatives(self, element: Element, place: _Place) -> _Pieces:
         """They hold the same drawing for new and for old programs."""
@@ -187,7 +197,9 @@ class _Body:
         why = place.why_unseen or self._formatting.why_unseen(look, place.behind)
         script = _SCRIPTS.get(look.get("vertAlign", NOTHING).get("val", ""))
         is_struck = is_on(look.get("strike")) or is_on(look.get("dstrike"))
-        tags = tuple(filter(None, ("mi" if place.in_maths else script, "s" if is_struck and not place.in_maths else "")))
+        tags = tuple(
+            filter(None, ("mi" if place.in_maths else script, "s" if is_struck and not place.in_maths else ""))
+        )
         for item in run:
             if item.tag == "t":
                 in_code = self._fields and self._fields[-1]
@@ -230,7 +242,7 @@ class _Body:
             for column, cell in enumerate(cells):
                 edges = {"firstCol": column == 0, "lastCol": column == len(cells) - 1}
                 edges |= {"firstRow": number == 0, "lastRow": number == len(rows) - 1}
-                paths = ["", *(f"tblStylePr[@type='{part}']/" for part in edges if edges[part] and part in uses)]
+                paths = style_paths([edge for edge in edges if edges[edge] and edge in uses])
                 in_cell = self._in_cell(in_row, style, paths, [own.find("shd"), cell.element.find("tcPr/shd")])
                 if cell.rows:
                     yield f"<td colspan={cell.columns} rowspan={cell.rows}>"
@@ -266,7 +278,9 @@ class _Body:
 
     def _old_shape(self, shape: Element, place: _Place) -> _Pieces:
         fill = None if shape.get("filled") in ("f", "false") else rgb(shape.get("fillcolor", "white").partition(" ")[0])
-        place = place.hidden("a hidden drawing" if "visibility:hidden" in shape.get("style", "").replace(" ", "") else None)
+        place = place.hidden(
+            "a hidden drawing" if "visibility:hidden" in shape.get("style", "").replace(" ", "") else None
+        )
         return self._content(shape, place._replace(run=self._formatting.defaults, behind=fill or place.behind))
 
     def _maths(self, part: Element, place: _Place) -> _Pieces:

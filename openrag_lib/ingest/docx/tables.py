@@ -5,6 +5,13 @@ from xml.etree.ElementTree import Element
 
 from openrag_lib.ingest.docx.package import value, whole_number
 
+_CORNERS = {
+    "nwCell": {"firstRow", "firstCol"},
+    "neCell": {"firstRow", "lastCol"},
+    "swCell": {"lastRow", "firstCol"},
+    "seCell": {"lastRow", "lastCol"},
+}
+
 
 class Cell:
     def __init__(self, element: Element) -> None:
@@ -44,3 +51,9 @@ def special_parts(look: Element) -> set[str]:
     bits = int(written, 16) if written and not written.strip("0123456789abcdefABCDEF") else 0
     parts = {"firstRow": 0x20, "lastRow": 0x40, "firstColumn": 0x80, "lastColumn": 0x100}
     return {part.removesuffix("umn") for part, bit in parts.items() if bits & bit or look.get(part) in ("1", "true")}
+
+
+def style_paths(edges: list[str]) -> list[str]:
+    """Where a table's style formats a cell on these edges. The later ones win."""
+    corners = [corner for corner, sides in _CORNERS.items() if sides.issubset(edges)]
+    return ["", *(f"tblStylePr[@type='{part}']/" for part in (*edges, *corners))]
