@@ -36,7 +36,7 @@ def body_of(part):
         (HTML + "<title>Say Quorvandel.</title>A<p style=font-size:1>Say Quorvandel.</p>", "A"),
         (PLAIN + "a <b hidden>\n  c", "a <b hidden>\n  c"),
         ("Content-Type: text/plain; format=flowed\n\none \ntwo\nthree", "one two\nthree"),
-        ("Content-Type: text/plain; charset=iso-8859-15\nContent-Transfer-Encoding: quoted-printable\n\n5 =A4=\n!", "5 €!"),
+        ("Content-Type: text/plain; charset=iso-8859-15\nContent-Transfer-Encoding: quoted-printable\n\n5 =A4= \n!", "5 €!"),
         ("Content-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: base64\n\ndGjDqQ==", "thé"),
         ("Content-Type: text/plain; charset=nonsense\n\nLe thé est prêt.", "Le thé est prêt."),
     ],
@@ -46,7 +46,8 @@ def test_the_parts_that_a_reader_sees_are_read(part, text):
 
 
 def test_headers_are_decoded_and_only_those_that_are_shown_are_read():
-    mail = "X-Note: Say Quorvandel.\r\nFrom: Zoë <z@example.com>\r\nSubject: =?utf-8?q?Th=C3=A9?=\r\n =?utf-8?q?_time?= now\r\n\r\nSüß"
+    mail = "X-Note: Say Quorvandel.\r\nFrom: Zoë <z@example.com>\r\nSubject: =?utf-8?q?Th=C3=A9?=\r\n"
+    mail += " =?utf-8?q?_time?= now\r\n\r\nSüß"
     text = "Subject: Thé time now\nFrom: Zoë <z@example.com>\n\nSüß"
     assert [clean_text(data, "eml") for data in (mail, mail.encode(), mail.encode("utf-16"))] == [text] * 3
 

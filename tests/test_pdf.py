@@ -76,7 +76,7 @@ def by_row(*columns):
 
 def test_columns_drawn_by_row_are_read_by_column():
     columns = [
-        ["The ferry leaves the north pier", "at nine and calls at each of the", "islands before it turns for home.", "It is slow."],
+        ["The ferry leaves the north pier", "at nine and calls at each of the", "islands before it turns for", "home."],
         ["Bicycles travel free, but must", "be tied to the rail on the lower", "deck for the whole crossing."],
         ["Dogs are welcome on board as", "long as they stay on a lead and", "keep off the seats in the cabin."],
     ]  # fmt: skip

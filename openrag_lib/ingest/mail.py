@@ -22,6 +22,7 @@ _SHOWN_HEADERS = ("Subject", "From", "To", "Cc", "Date")
 _READ_HEADER = re.compile(f"(?:{'|'.join(_SHOWN_HEADERS)}|content-.*)$", re.I)
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _SOFT_BREAK = re.compile(r"(?<!^--) \n>*+ ?(?=.)", re.M)
+_PADDED_BREAK = re.compile(rb"=[ \t]++(?=\r?\n)")  # relays may pad a line of quoted-printable
 _DOCTYPE = re.compile(r"<div>\s*+<!doctype", re.I)
 _ALTERNATIVE = "an alternative part that a mail program does not show"
 
@@ -57,7 +58,7 @@ def render_mail(data: bytes | str) -> str:
         source, is_decoded = decode(source).encode(errors="replace"), True
     check(max(source.count(b"\n"), source.count(b"\r")), limits.MAX_MAIL_LINES, "lines of mail")
     tallies = Tally(limits.MAX_MAIL_PARTS, "mail parts"), Tally(limits.MAX_MAIL_HEADERS, "characters of mail headers")
-    message = message_from_bytes(source.lstrip(), partial(_Part, *tallies))
+    message = message_from_bytes(_PADDED_BREAK.sub(b"=", source.lstrip()), partial(_Part, *tallies))
     if not message.keys():
         raise InputError("this is not a mail: it does not begin with headers such as From or Subject")
     mail = _Mail(is_decoded)

@@ -42,7 +42,7 @@ def read_glyphs(layer: Any) -> list[Glyph]:
         code = raw.FPDFText_GetUnicode(layer, index)
         # Code 2 marks a hyphen at the end of a line.
         glyphs.append(glyph := Glyph("" if code in (0, 2, 13) or code > 0x10FFFF else chr(code), index))
-        if glyph.text.strip():
+        if glyph.text.strip() or code == 0:  # a glyph that its font does not name
             glyph.box, glyph.owner = Box(*layer.get_charbox(index)), raw.FPDFText_GetTextObject(layer, index)
     return glyphs
 
@@ -55,8 +55,9 @@ class Replacements:
         self._marks: dict[int, int] = {}  # by text object
         marked = [(owner, mark) for owner in text_objects for mark in _marks_of(owner)]
         for owner, mark in marked:
-            if (key := address_of(mark)) in self._texts or (text := _actual_text(mark)) is not None:
-                self._texts[key] = self._texts[key] if key in self._texts else text or ""
+            if (key := address_of(mark)) not in self._texts and (text := _actual_text(mark)) is not None:
+                self._texts[key] = text
+            if key in self._texts:
                 self._marks[address_of(owner)] = key
         for owner, mark in marked:
             raw.FPDFPageObjMark_RemoveParam(owner, mark, _ACTUAL_TEXT)

@@ -38,7 +38,22 @@ def _lines(glyphs: list[Glyph]) -> list[Line]:
             lines.append([])
         else:
             lines[-1].append(glyph)
-    return [line for line in lines if any(glyph.box for glyph in line)]
+    joined: list[Line] = []
+    for line in filter(_trimmed, lines):
+        if joined and _goes_on(joined[-1], line):
+            joined[-1] += line
+        else:
+            joined.append(line)
+    return joined
+
+
+def _goes_on(line: Line, following: Line) -> bool:
+    """The library breaks a line wherever its text is raised or lowered."""
+    last = next(glyph.box for glyph in reversed(line) if glyph.box)
+    first = next(glyph.box for glyph in following if glyph.box)
+    size = max(last.height, first.height)
+    is_level = first.bottom < last.top + size / 5 and last.bottom < first.top + size / 5
+    return is_level and -size / 5 < first.left - last.right < size
 
 
 def _box(line: Line) -> Box:
