@@ -1,0 +1,76 @@
+"""A page as the browser drew it, with what the policy keeps beyond that."""
+
+from collections.abc import Collection
+
+from openrag_lib.ingest.document import ALT, TEXT, Document
+from openrag_lib.ingest.limits import MAX_DEPTH, check
+from openrag_lib.visibility.looking import Rendering
+from openrag_lib.visibility.policy import Opened
+from openrag_lib.visibility.sanitize import Sanitized, without
+from openrag_lib.visibility.static import BY_CLASS, Hidden, Visibility
+from openrag_lib.visibility.structure import FOLDED, LISTED
+
+NOT_DRAWN = "cannot be read when the page is drawn"
+# Scripts do run in the browser, and the picture settles colours that the static pass can only guess.
+_SETTLED = frozenset({"noscript_pages", "text_on_images", "unknown_colours"})
+
+
+def as_seen(rendering: Rendering, rules: Collection[str], sheets: dict[str, str], is_inert: bool) -> Sanitized:
+    document, rows = _as_document(rendering)
+    document.is_inert = is_inert
+    opened = Opened(document, set(rules) - _SETTLED, sheets)
+    guessed = opened.unseen()
+    # The browser has opened <details>, and tested each list, if the rules keep them.
+    shut = Visibility(document, sheets, {FOLDED, LISTED}.intersection(opened.visibility.excused)).hidden
+
+    hidden = {}
+    for leaf in document.texts:
+        is_drawn, guess = rendering.drawn.get(rows.get(leaf, -1)), guessed.get(leaf)
+        is_kept_by_rule = leaf in shut and not guess
+        # The browser lacks the same stylesheets, so it draws what their classes would hide.
+        if guess and (is_drawn is None or guess.reason == BY_CLASS):
+            hidden[leaf] = guess
+        elif is_drawn is False and not is_kept_by_rule:
+            hidden[leaf] = guess or Hidden(document.parents[leaf], NOT_DRAWN)
+    is_drawn_anyway = {leaf for leaf, row in rows.items() if rendering.drawn.get(row) and leaf in shut}
+    hidden |= {leaf: why for leaf, why in opened.shut(hidden).items() if leaf not in is_drawn_anyway}
+    parts = {
+        leaf: " " * document.texts[leaf][0].isspace() + rendering.parts[row] + " "
+        for leaf, row in rows.items()
+        if row in rendering.parts and (leaf not in shut or leaf in guessed)
+    }
+    return without(opened.visibility, hidden, parts)
+
+
+def _as_document(rendering: Rendering) -> tuple[Document, dict[int, int]]:
+    """The tree, and the row of each text."""
+    document, rows = Document(quirks=rendering.quirks), {}
+    nodes, depths = {-1: -1}, {-1: 0}
+
+    def add(tag: str, parent: int) -> int:
+        document.tags.append(tag)
+        document.parents.append(parent)
+        document.ends.append(len(document.tags))
+        return len(document.tags) - 1
+
+    for number, row in enumerate(rendering.rows):
+        parent = nodes[row["parent"]]
+        if "tag" in row:
+            nodes[number] = node = add(row["tag"], parent)
+            depths[node] = depths[parent] + 1
+            check(depths[node], MAX_DEPTH, "nested elements")
+            document.attributes[node] = row["attributes"]
+            if row["tag"] == "style":
+                document.stylesheets[node] = ""
+            if row["attributes"].get("alt"):
+                document.labels.append(add(ALT, node))
+                document.texts[document.labels[-1]] = row["attributes"]["alt"]
+        elif parent in document.stylesheets:
+            document.stylesheets[parent] += row["text"]
+        elif document.tags[parent] != "script":
+            document.texts[leaf := add(TEXT, parent)] = row["text"]
+            rows[leaf] = number
+    for node in reversed(range(1, len(document.tags))):
+        parent = document.parents[node]
+        document.ends[parent] = max(document.ends[parent], document.ends[node])
+    return document, rows
