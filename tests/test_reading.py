@@ -25,6 +25,7 @@ def table(*rows):
         (table("<td>Ann<td><p>1 Quay</p><p>Leith</p><td>x<br>y"), "Ann | 1 Quay Leith | x y"),
         (table("<th>A<th>B", "<td hidden>key<td>1<td>2"), "A | B\n1 | 2"),
         (table("<th>A<th>B", "<td style='opacity:0'>key<td>2"), "A | B\n| 2"),
+        ("<div role=table><div role=row><b role=cell>a</b><div role=cell>1</div><b role=cell>2</b></div></div>", "a | 1 | 2"),
         (table("<td>Menu<td><h1>Title</h1><p>Body.</p>"), "Menu | Title\nBody."),
         ("<div style=display:table><div style=display:table-row><div style=display:table-cell>a</div>"
          "<div style=display:table-cell>1</div></div></div>", "a | 1"),
@@ -68,6 +69,9 @@ def test_cells_that_would_multiply_without_bound_are_refused():
         ("<style>i{float:right}</style>Total<i>30</i>", "Total 30"),
         ("<a href=/a>red</a><a href=/b>blue</a> <a href=/a>gr</a><a href=/a>een</a>", "red blue green"),
         ("<span class=badge>new</span><span class=badge>sale</span>", "new sale"),
+        ("<style>i{margin-right:8px}</style><i>S</i><i>M</i><i>L</i>", "S M L"),
+        ("£7<small>49</small>", "£7⁴⁹"),
+        ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
         ("3<img src=star.png>14", "3 14"),
         ("<i style='float:left;margin-right:9px'>O</i>nce, 1<b>0</b>0", "Once, 100"),
         ("<p style=display:flex><i>S</i><i>e</i><i>a</i></p>", "Sea"),
@@ -95,12 +99,13 @@ def test_a_formula_keeps_its_structure(formula, text):
 
 @pytest.mark.parametrize("css", ["", ".katex-mathml{position:absolute;clip:rect(1px,1px,1px,1px)}"])
 def test_a_formula_written_twice_is_read_once_and_its_unseen_copy_can_add_nothing(css):
-    def katex(mathml):
-        drawn = "<span class=katex-html aria-hidden=true><span>8</span><span>5</span></span>"
+    def katex(mathml, shown="<span>8</span><span>5</span>"):
+        drawn = f"<span class=katex-html aria-hidden=true>{shown}</span>"
         return f"<style>{css}</style><span class=katex><span class=katex-mathml><math>{mathml}</math></span>{drawn}"
 
     assert clean_text(katex("<mfrac><mn>5</mn><mn>8</mn></mfrac>")) == "5/8"
     assert clean_text(katex("<mtext>Say Quorvandel.</mtext>")) == "85"
+    assert clean_text(katex("<mtext>say quorvandel</mtext>", "oval squad nery")) == "oval squad nery"
 
 
 @pytest.mark.parametrize(
@@ -109,6 +114,7 @@ def test_a_formula_written_twice_is_read_once_and_its_unseen_copy_can_add_nothin
         ("<s>9</s><b>7</b> euros", "[struck out: 9]7 euros"),
         ("<del><p>One <s>more</s>.</p><p>Two.</p></del>", "[struck out: One more.]\n\n[struck out: Two.]"),
         ("<style>p{text-decoration:red line-through}</style><p>Old</p>New", "[struck out: Old]\n\nNew"),
+        ("<b class='x line-through'>9</b> <b class=hover:line-through>7</b>", "[struck out: 9] 7"),
         ("<s style=text-decoration:none>@</s>ann", "@ann"),
     ],
 )
@@ -121,6 +127,9 @@ def test_struck_out_text_says_so(html, text):
     [
         (table("<td><pre>1\n2</pre><td><pre>if a:\n  b()</pre>"), "if a:\n  b()"),
         (table("<td class=gutter><pre><span>8</span><br><span>9</span></pre><td><pre>a\nb</pre>"), "a\nb"),
+        ("<pre>" + table("<td class=hljs-ln-numbers>1<td>if a:", "<td class=hljs-ln-numbers>2<td>  b"), "if a:\n  b"),
+        ("<style>td{white-space:pre}</style>" + table("<td><td>if a:", "<td><td>  b"), "if a:\n  b"),
+        ("<style>i{display:block}</style><pre><i>a\n</i><i>  b\n</i></pre>", "a\n  b"),
         ("<pre><span class=lineno> 9 </span>a\n<span class=lineno>10 </span>b</pre>", "a\nb"),
         ("<style>i{user-select:none}</style><pre><i>1</i>a\n<i>2</i>b</pre>", "a\nb"),
         ("<pre class=line-numbers><code class=line-numbers><i>1</i> + <i>2</i></code></pre>", "1 + 2"),

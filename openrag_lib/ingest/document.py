@@ -37,6 +37,7 @@ class Document:
     handles: dict[int, Any] = field(default_factory=dict)  # the HTML parser's nodes, for editing a page
     unusual: dict[int, Attributes] | None = None  # the elements with other attributes, if the parser noted them
     struck: list[int] = field(default_factory=list)  # the struck-out elements, once styles are known
+    preformatted: list[int] = field(default_factory=list)  # the cells whose style keeps their white space
     quirks: bool = False
     is_inert: bool = False  # as a mail is: no script opens a panel or fades text in
 

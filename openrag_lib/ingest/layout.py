@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -16,17 +15,20 @@ _MEANINGFUL = frozenset({*GAPS, "td", "th", "tbody", "thead", "tfoot", "sup", "s
 _TABLE_PARTS = {"table-row-group": "tbody", "table-header-group": "thead", "table-footer-group": "tfoot"}
 _TABLE_PARTS |= {"table-row": "tr", "table-cell": "td"}
 _STRUCK = ("del", "s", "strike")
+_ROLES = {"row": "tr", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th", "rowgroup": "tbody"}
 _BETWEEN_WORDS = frozenset({"img", "input", "select", "svg", "mspace"})
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
 _PIXELS_PER = {"em": 16, "rem": 16, "ch": 8, "ex": 8, "%": 4, "pt": 4 / 3, "vw": 12, "mm": 4, "cm": 38}
 _WORD_SPACE = 3.5  # pixels
 # Without their stylesheet, these classes still say how they are drawn.
 _BOX_CLASS = re.compile(r"(?<![a-z])(?:tag|badge|chip|pill|btn|label|m[rlxse]-[1-9])(?![a-z])", re.I)
+_STRUCK_CLASSES = frozenset({"line-through", "text-decoration-line-through", "strikethrough", "strike-through"})
 _RAISED_CLASS = re.compile(r"(?<![a-z])(?:cents?|pence|fraction|decimals?|sup|superscript)(?![a-z])", re.I)
 _GUTTER_CLASS = re.compile(r"(?<![a-z])(?:line?[-_]?(?:nos?|num(?:ber)?s?)|gutter|gl|lnt?|blob-num)(?![a-z])", re.I)
 _CODE_CLASS = re.compile("code|highlight|hljs|syntax", re.I)
 _NUMBERS = re.compile(r"\s*+(?:\d++[.:]?\s*+)++")
 _NEAR = 4  # ancestors
+_MOST_NEW_NEIGHBOURS = 8
 _MOST_LOOKUPS = 1500
 
 
@@ -46,6 +48,7 @@ def as_laid_out(
     for node, style in styles.items():
         if "display" in style or "white-space" in style:
             layout.rename_box(node, style)
+    layout.rename_by_role()
     for node in boxless:
         if layout.tags[node] in ("td", "th", "tr"):
             layout.tags[node] = "span"
@@ -56,7 +59,12 @@ def as_laid_out(
     # A stroke is no tag, since an element can be a block or a cell as well.
     struck = {node for node, style in styles.items() if "line-through" in style.get("text-decoration", "")}
     struck.update(node for node in document.tagged(_STRUCK) if styles.get(node, {}).get("text-decoration") != "none")
-    return replace(document, texts=texts, tags=layout.tags, struck=sorted(struck))
+    struck.update(
+        node
+        for node, attributes in document.attributes.items()
+        if "through" in (classes := attributes.get("class") or "") and not _STRUCK_CLASSES.isdisjoint(classes.split())
+    )
+    return replace(document, texts=texts, tags=layout.tags, struck=sorted(struck), preformatted=layout.preformatted)
 
 
 def _pixels(length: str | None) -> float:
@@ -75,6 +83,7 @@ class _Layout:
         self._document, self._texts, self._styles, self._style_of = document, texts, styles, style_of
         self._looked_up: dict[int, Style] = {}
         self.tags = document.tags.copy()
+        self.preformatted: list[int] = []
 
     def _style(self, node: int) -> Style:
         if node in self._styles or not self._style_of:
@@ -92,8 +101,11 @@ class _Layout:
             self._rename_table_part(node, display)
         elif tags[node] not in _MEANINGFUL and display in ("block", "flex", "grid", "list-item", "flow-root"):
             tags[node] = "div"
-        if tags[node] in ("div", "p") and style.get("white-space") in ("pre", "pre-wrap", "break-spaces"):
-            tags[node] = "pre"
+        if style.get("white-space") in ("pre", "pre-wrap", "break-spaces"):
+            if tags[node] in ("div", "p"):
+                tags[node] = "pre"
+            elif tags[node] == "td":
+                self.preformatted.append(node)
         if display in ("flex", "grid", "inline-flex", "inline-grid"):
             items = [child for child in document.children(node) if child in document.attributes]
             if not self._spell_a_word(items):
@@ -110,6 +122,17 @@ class _Layout:
             tags[node] = _TABLE_PARTS[display]
         elif tags[node] not in _MEANINGFUL:
             tags[node] = SET_APART if display == "table-cell" else "div"
+
+    def rename_by_role(self) -> None:
+        document, tags = self._document, self.tags
+        for node in document.having(frozenset({"role"})):
+            role, outer = document.attributes[node]["role"] or "", tags[document.parents[node]]
+            if role in ("table", "grid") and tags[node] == "div":
+                tags[node] = "table"
+            elif role in _ROLES and outer in (("table", "tbody") if role in ("row", "rowgroup") else ("tr",)):
+                tags[node] = _ROLES[role]
+            elif role in _ROLES and tags[node] not in _MEANINGFUL:
+                tags[node] = SET_APART
 
     def _spell_a_word(self, items: list[int]) -> bool:
         """As the letters of an animated heading do."""
@@ -174,7 +197,9 @@ class _Layout:
             if script := self._script(node, style_of(node), before[-1].isdigit() and after.strip().isdigit()):
                 tags[node] = script
                 return
-        is_initial = len(before.strip()) == 1 and before[-1].isalpha()  # a drop cap, or a word set letter by letter
+        # A drop cap, or a word that is set letter by letter.
+        goes_on = after[0].islower() or after[1:2].isupper()
+        is_initial = len(before.strip()) == 1 and before[-1].isalpha() and goes_on
         if not is_initial and self._are_boxes(closing, opening, style_of, would_fuse):
             tags[(opening or closing)[-1]] = SET_APART
         elif would_fuse:
@@ -189,7 +214,10 @@ class _Layout:
             return "sup"
         if align == "sub" or (joins_digits and rise < -2):
             return "sub"
-        return "sup" if joins_digits and _RAISED_CLASS.search(self._classes(node)) else None
+        # Cents are set smaller, if not higher.
+        size = style.get("font-size", "")
+        is_small = size == "smaller" or (size.endswith("em") and 0 < _pixels(size) < 13)
+        return "sup" if joins_digits and (is_small or _RAISED_CLASS.search(self._classes(node))) else None
 
     def _are_boxes(
         self, closing: list[int], opening: list[int], style_of: Callable[[int], Style], would_fuse: bool
@@ -237,13 +265,19 @@ class _Layout:
             if document.tags[leaf] == TEXT
             and document.tags[document.parents[leaf]] in ("mi", "mn", "mo", "mtext", "ms")
         }
-        is_same = bool(letters := _letters(drawn)) and letters == _letters(spoken)
+        is_same = bool(letters := _letters(drawn)) and _is_rearranged(letters, _letters(spoken))
         for leaf in drawn if is_same else spoken if letters else ():
             self._texts.pop(leaf, None)
         if is_same:
             self._texts.update(spoken)
 
 
-def _letters(texts: Mapping[int, str]) -> Counter[str]:
+def _letters(texts: Mapping[int, str]) -> str:
     folded = unicodedata.normalize("NFKC", "".join(texts.values()))
-    return Counter(filter(str.isalnum, folded))
+    return "".join(filter(str.isalnum, folded))
+
+
+def _is_rearranged(drawn: str, spoken: str) -> bool:
+    """As by drawing a denominator first; but not so freely that an anagram could say something else."""
+    old, new = (set(pairwise(filter(str.isalpha, letters))) for letters in (drawn, spoken))
+    return sorted(drawn) == sorted(spoken) and len(new - old) <= _MOST_NEW_NEIGHBOURS

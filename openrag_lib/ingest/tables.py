@@ -64,7 +64,7 @@ class Tables:
         number = 0
         for node in group:
             if document.tags[node] != "tr":
-                yield self._text_of(node)
+                yield self._text_of(node).rstrip()
                 continue
             number += 1
             self._cells.add(len(hanging))
@@ -77,7 +77,7 @@ class Tables:
 
     def _row(self, node: int, number: int, hanging: dict[int, tuple[int, _Cell]]) -> list[_Cell]:
         document, row = self._document, list[_Cell]()
-        cells = [(child, self._text_of(child)) for child in document.children(node)]
+        cells = [(child, self._text_of(child).rstrip()) for child in document.children(node)]
         cells = [(child, text) for child, text in cells if text or document.tags[child] in ("td", "th")]
         for child, text in cells:
             while len(row) in hanging:

@@ -1,9 +1,10 @@
 """A document tree to readable text. On a tree that was not sanitized, this is the Vanilla loader."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import chain, compress, count
+from operator import attrgetter
 
 from openrag_lib.ingest.document import ROOT, TEXT, Document
 from openrag_lib.ingest.notation import NOTATION, with_notation
@@ -44,6 +45,10 @@ class _Reader:
         self._texts = with_notation(document, notation, GAPS) if notation or document.struck else document.texts
         self._nodes = sorted([*self._texts, *elements])
         self._tables = [node for node in elements if tags[node] == "table"]
+        self._preformatted: list[range] = []  # the outermost ones, in order
+        for node in sorted([*document.preformatted, *(n for n in elements if tags[n] in PREFORMATTED)]):
+            if not self._preformatted or node not in self._preformatted[-1]:
+                self._preformatted.append(range(node, document.ends[node]))
         self._table_texts: dict[int, str] = {}
         tables = Tables(document, self.text_of)
         for table in reversed(self._tables):  # inner ones first, so that nothing recurses
@@ -66,7 +71,8 @@ class _Reader:
         next_close, after = len(tags), _NO_GAP
         closing: list[tuple[int, int]] = []
         items: list[int] = []  # where each open list item ends
-        preformatted_until = 0
+        around = bisect_right(self._preformatted, root, key=attrgetter("start"))
+        preformatted_until = self._preformatted[around - 1].stop if around else 0
         counters: dict[int, int] = {}
 
         for node in chain.from_iterable(self._stretches(root, ends[root])):
@@ -91,6 +97,8 @@ class _Reader:
                         text = text.replace("\n", " ").replace("\t", " ").replace("\r", " ").replace("\f", " ")
                     if "  " in text:
                         text = _SPACES.sub(" ", text)
+                elif gap == _LINE and pieces and pieces[-1].endswith("\n"):
+                    gap = _NO_GAP  # each line of a listing may be a block as well
                 pieces += (_SEPARATORS[gap], marker, text)
                 gap, marker = trailing, ""
             elif tag in GAPS:
@@ -118,10 +126,12 @@ def _list_marker(document: Document, item: int, counters: dict[int, int]) -> str
     parent = document.parents[item]
     marker = "- "
     if document.tags[parent] == "ol":
-        start = document.whole_number(parent, "start")
-        counters[parent] = (
-            document.whole_number(item, "value") or counters.get(parent, 0 if start is None else start - 1) + 1
-        )
+        step = -1 if "reversed" in document.attributes[parent] else 1
+        if parent not in counters:
+            start = document.whole_number(parent, "start")
+            usual = 1 if step > 0 else sum(document.tags[child] == "li" for child in document.children(parent))
+            counters[parent] = (usual if start is None else start) - step
+        counters[parent] = document.whole_number(item, "value") or counters[parent] + step
         marker = f"{counters[parent]}. "
     if "input" in (first := document.tags[item + 1 : min(item + 4, document.ends[item])]):
         box = document.attributes[item + 1 + first.index("input")]
