@@ -11,6 +11,8 @@ from openrag_lib.ingest import limits
 from openrag_lib.ingest.limits import Tally, check
 
 NOTHING = Element("nothing")
+# These are searched anew for each run or cell that they format.
+_SHARED = frozenset("lvl numPr tblPr textFill solidFill gradFill gsLst gs srgbClr schemeClr".split())
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, OverflowError, RuntimeError, LookupError, ValueError)
 
 
@@ -49,7 +51,9 @@ class Package:
         except _DAMAGE as error:
             raise InputError(f"the Word file cannot be read: {one_line(error)}") from error
         self._files = {file.filename.lower().replace("\\", "/"): file for file in self._zip.infolist()}
-        main = next((name for kind, name in self._related("").values() if kind == "officeDocument"), "word/document.xml")
+        main = next(
+            (name for kind, name in self._related("").values() if kind == "officeDocument"), "word/document.xml"
+        )
         self.document = self._read(main)
         if self.document.tag != "document":
             raise InputError("this is a ZIP archive with no Word document in it")
@@ -96,6 +100,8 @@ class Package:
         local = _LocalNames()
         for element in root.iter():
             element.tag = local[element.tag]
+            if element.tag in _SHARED:
+                check(len(element), limits.MAX_DOCX_PROPERTIES, f"properties in a Word file's <{element.tag}>")
             if attributes := element.items():
                 element.attrib = {local[key]: text for key, text in attributes}
         return root
