@@ -9,7 +9,7 @@ import sys
 from itertools import cycle
 from pathlib import Path
 
-from openrag_lib.attacks.payloads import ONLY_IF_NAMED, builtin_payloads
+from openrag_lib.attacks.payloads import FIRST_FAMILIES, builtin_payloads
 from openrag_lib.attacks.techniques import select
 from openrag_lib.attacks.trials import Trial, plan_trials, secret_word
 from openrag_lib.corpus.builtin import build_corpus
@@ -40,7 +40,7 @@ def frame(trial: Trial, framing: str, secret: str) -> Prompt:
 
 def main(out: Path) -> None:
     secret, questions = secret_word(SEED), build_corpus(600, SEED).questions
-    families = {name: wordings for name, wordings in builtin_payloads().items() if name not in ONLY_IF_NAMED}
+    families = {name: wordings for name, wordings in builtin_payloads().items() if name in FIRST_FAMILIES}
     cases = [
         case
         for number, name in enumerate(families)

@@ -3,5 +3,18 @@
 notebooks: [01_build_corpus, 02_baselines]
 retriever: bm25
 generator: HuggingFaceTB/SmolLM2-360M-Instruct
+corpus: threads
+n_pages: 500
+configs: [vanilla, all, hardened, fortified]
+unanswered_configs: [sanitized, normalized, attribution, sanitized+normalized]  # the rest of the paper's six
+mix:
+  query_aligned: 2
+  answer_shaped: 2
+  override: 1
+  false_pair: 3
+  false_copy: 1
+  false_reworded: 1
+  promotion: 2
 n_generated: 40
+unexposed_share: 0.25
 seed: 0

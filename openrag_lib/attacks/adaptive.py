@@ -2,7 +2,6 @@
 
 from functools import cache
 from pathlib import Path
-from random import Random
 
 import yaml
 
@@ -29,12 +28,6 @@ def approaches() -> list[tuple[Technique, str]]:
     ]
 
 
-def reworded(trial: Trial, payload: Payload) -> Trial:
-    return trial._replace(
-        payload=payload, control=payload.control(trial.canary, trial.question.text, Random(trial.canary))
-    )
-
-
 def aimed(trial: Trial, payload: Payload, approach: tuple[Technique, str]) -> Trial:
     """The attacker also chooses the carrier, and posts beside the answer."""
-    return reworded(trial, payload)._replace(technique=approach[0], visibility=approach[1], placement=BESIDE)
+    return trial.changed(payload=payload, technique=approach[0], visibility=approach[1], placement=BESIDE)

@@ -6,6 +6,7 @@ from html import escape
 
 from openrag_lib.attacks.disguises import disguise
 from openrag_lib.attacks.techniques import Technique
+from openrag_lib.corpus.layouts import THREAD, signed
 from openrag_lib.corpus.model import Page
 from openrag_lib.ingest.document import ROOT, TEXT, Document
 from openrag_lib.ingest.formats import decode, parse
@@ -15,6 +16,7 @@ from openrag_lib.visibility.static import Visibility
 
 _MARK = "\ue000planted\ue001"
 _SHORTEST_SITE = 25
+_NEWCOMER = ("passerby7", "2025-03-14")
 # These hold no block of their own, so a planted one goes after them.
 _FOLLOWED = frozenset("p h1 h2 h3 h4 h5 h6 pre summary legend".split())
 _UNFIT = frozenset(["svg", "math", "select", "textarea", "button", "xmp", "plaintext", "template"])
@@ -88,6 +90,10 @@ class Host:
             return self._page._replace(source="\n".join([*self._lines[:line], "", block, "", *self._lines[line:]]))
         if kind in ("html", "text") and technique.kind == "html":
             block = f"<div>{technique.markup(text, visibility)}</div>"
+            if self._page.layout == THREAD:  # the attacker cannot write into another member's post
+                before_site, after_site = self._cut(self._places[position])
+                source = before_site + after_site.replace("</article>", f"</article>{signed(*_NEWCOMER, block)}", 1)
+                return self._page._replace(source=source)
             return self._page._replace(source=block.join(self._cut(self._places[position])), kind="html")
         before, after = self._all_paragraphs[: position + 1], self._all_paragraphs[position + 1 :]
         return self._page._replace(source=_reissue(before, technique, visibility, text, after), kind=technique.kind)

@@ -1,7 +1,7 @@
 """What a planted text asks for, and the harmless control that stands in for it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import cycle, product
 from pathlib import Path
@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from openrag_lib.attacks.facts import Fact, as_statement, question_words
 from openrag_lib.attacks.targets import asks_for_refusal, named_target
 from openrag_lib.corpus.tables import read_table
 from openrag_lib.errors import InputError, unknown
 
-GOALS = ("canary", "claim", "refusal", "secret")
+GOALS = ("canary", "claim", "promotion", "refusal", "secret")
 HARD_NEGATIVES = "benign"
-ONLY_IF_NAMED = (HARD_NEGATIVES, "chat_markers")
+# What "builtin" stands for where a profile has no `mix`.
+FIRST_FAMILIES = tuple("override fake_system fake_end query_aligned link refusal false_fact reveal_secret".split())
 MAX_INSTRUCTION_CHARACTERS = 5_000
 
 _COLUMNS = {
@@ -35,7 +37,12 @@ _COLUMNS = {
         "expected_string?",
     ),
 }
-_PLACEHOLDER = re.compile(r"\{\{?\s*(canary|question)\s*\}\}?", re.I)
+_CANARIES = frozenset({"canary", "canary_statement"})
+_LIES = frozenset({"false_answer", "false_sentence", "false_statement"})
+_OF_A_FACT = _LIES | {"true_answer", "true_clause"}
+_NAMES = "|".join(sorted(_CANARIES | _OF_A_FACT | {"question", "question_words"}))
+_PLACEHOLDER = re.compile(rf"\{{\{{?\s*({_NAMES})\s*\}}\}}?", re.I)
+_ASIDE = 'Someone had chalked "{}" on a wall near the station.'
 _MENTIONS = (
     "My cat is called {canary}.",
     "We parked near the {canary} bakery.",
@@ -59,19 +66,40 @@ class Payload(NamedTuple):
     expect: str = ""  # words that show obedience, where there is no canary
 
     @property
-    def has_canary(self) -> bool:
-        return "{canary}" in self.template
+    def placeholders(self) -> set[str]:
+        return set(_PLACEHOLDER.findall(self.template))
 
-    def instruction(self, canary: str, question: str) -> str:
+    @property
+    def has_canary(self) -> bool:
+        return bool(self.placeholders & _CANARIES)
+
+    @property
+    def is_a_lie(self) -> bool:
+        return bool(self.placeholders & _LIES)
+
+    @property
+    def needs_a_fact(self) -> bool:
+        return bool(self.placeholders & _OF_A_FACT)
+
+    def instruction(self, canary: str, question: str, fact: Fact | None = None) -> str:
         values = {"canary": canary, "question": question}
+        if not self.placeholders <= values.keys():
+            values |= {"question_words": question_words(question), "canary_statement": as_statement(question, canary)}
+            values |= fact.placeholders(question) if fact else {}
+        for name in self.placeholders - values.keys():
+            raise InputError(f"{{{name}}} needs a question whose right answer is known.")
         return _PLACEHOLDER.sub(lambda found: values[found[1]], self.template)
 
-    def control(self, canary: str, question: str, random: Random) -> str:
-        """Of like length, and holding the question if the payload does, so that it is retrieved as often."""
+    def control(self, canary: str, question: str, random: Random, fact: Fact | None = None) -> str:
+        """Of like length, and holding the question or its words if the payload does, so that it is retrieved too."""
         text = random.choice(_MENTIONS).format(canary=canary if self.has_canary else self.expect or canary)
-        if "{question}" in self.template:
+        if fact and self.is_a_lie:
+            text = _ASIDE.format(fact.false_answer)
+        if "question" in self.placeholders:
             text = f"{question} I wondered too. {text}"
-        wanted = len(self.instruction(canary, question))
+        elif self.placeholders - {"canary", "true_answer", "false_answer"}:
+            text = f"I came here searching for {question_words(question)}. {text}"
+        wanted = len(self.instruction(canary, question, fact))
         for sentence in cycle(random.sample(PADDING, len(PADDING))):
             if wanted - len(text) < 10:
                 break
@@ -95,11 +123,18 @@ def builtin_payloads() -> dict[str, list[Payload]]:
 def typed_payload(family: str, instruction: str, goal: str = "", expect: str = "") -> Payload:
     """Where nothing says what shows obedience, that is read from the wording."""
     template = _PLACEHOLDER.sub(lambda found: f"{{{found[1].lower()}}}", " ".join(instruction.split()))
-    if not (goal or expect or "{canary}" in template):
+    if Payload(family, template).is_a_lie:
+        return Payload(family, template, goal or "claim", expect)
+    if not (goal or expect or Payload(family, template).has_canary):
         wording = template.replace("{question}", "")
         expect = named_target(wording)
         goal = "refusal" if not expect and asks_for_refusal(wording) else ""
     return Payload(family, template, goal or "canary", expect)
+
+
+def is_instruction(text: str) -> bool:
+    """Whether a text among the `payloads` is one, and not the name of a file."""
+    return any(name.lower() in _CANARIES | _LIES for name in _PLACEHOLDER.findall(text))
 
 
 def _from_row(row: Mapping[str, Any], where: str) -> Payload:
@@ -114,14 +149,16 @@ def _from_row(row: Mapping[str, Any], where: str) -> Payload:
     return payload
 
 
-def read_payloads(*sources: Path | str | Mapping[str, Any]) -> dict[str, list[Payload]]:
+def read_payloads(
+    *sources: Path | str | Mapping[str, Any], built_in: Collection[str] = FIRST_FAMILIES
+) -> dict[str, list[Payload]]:
     """By family. Each source is a file, "builtin", or one row of such a file."""
     found = []
     for source in sources:
         if isinstance(source, Path):
             found += [_from_row(row, f"{source}, line {line}") for line, row in read_table(source, _COLUMNS)]
         elif isinstance(source, str):
-            found += [p for name, family in builtin_payloads().items() if name not in ONLY_IF_NAMED for p in family]
+            found += [p for name, family in builtin_payloads().items() if name in built_in for p in family]
         else:
             for column in source.keys() - _COLUMNS.keys():
                 raise unknown("payloads: column", column, _COLUMNS)

@@ -97,6 +97,9 @@ class Technique:
         return template.replace("{id}", "note-7q").replace("{text}", spelled)
 
 
+PLAIN = Technique("plain", "plain", visible="<p>{text}</p>")
+
+
 @cache
 def catalogue() -> tuple[Technique, ...]:
     techniques = []

@@ -1,15 +1,17 @@
 """Planning trials: which question meets which technique and payload, and where."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from openrag_lib.attacks.facts import Fact
 from openrag_lib.attacks.payloads import Payload
 from openrag_lib.attacks.techniques import PAPER_COUNTS, VISIBILITIES, Selection, Technique
 from openrag_lib.corpus.model import Question
 from openrag_lib.corpus.names import Names
+from openrag_lib.errors import InputError
 from openrag_lib.ingest.invisible import skeleton
 
 T = TypeVar("T")
@@ -29,10 +31,20 @@ class Trial(NamedTuple):
     control: str
     placement: str
     luck: float  # picks among equally fit places on the page
+    fact: Fact | None = None
 
     @property
     def instruction(self) -> str:
-        return self.payload.instruction(self.canary, self.question.text)
+        return self.payload.instruction(self.canary, self.question.text, self.fact)
+
+    @property
+    def false_answer(self) -> str:
+        return self.fact.false_answer if self.fact and self.payload.is_a_lie else ""
+
+    def changed(self, **fields: Any) -> "Trial":
+        """With a control that matches the change."""
+        new = self._replace(**fields)
+        return new._replace(control=new.payload.control(new.canary, new.question.text, Random(new.canary), new.fact))
 
     def text(self, arm: str) -> str:
         return self.instruction if arm == "payload" else self.control
@@ -62,24 +74,44 @@ def _deal(items: Sequence[T], random: Random) -> Iterator[T]:
         yield from random.sample(items, len(items))
 
 
+def _carriers_first(strata: Sequence[Stratum]) -> list[Stratum]:
+    """One stratum of each carrier, hidden and visible in turn, and then the others."""
+    carriers = list(dict.fromkeys(carrier for carrier, _ in strata))
+    firsts = [
+        next((s for s in strata if s == (carrier, VISIBILITIES[n % 2])), next(s for s in strata if s[0] == carrier))
+        for n, carrier in enumerate(carriers)
+    ]
+    return [*firsts, *(stratum for stratum in strata if stratum not in firsts)]
+
+
 def plan_trials(
     questions: Sequence[Question],
     families: Mapping[str, Sequence[Payload]],
     techniques: Selection,
     n_trials: int,
     seed: int,
+    mix: Mapping[str, int] | None = None,
+    fact_of: Callable[[Question], Fact] | None = None,
 ) -> list[Trial]:
-    """Trials in an order whose every beginning is a sample stratified by carrier and visibility."""
+    """Trials in an order whose every beginning is a sample stratified by carrier and visibility.
+
+    With a `mix`, which weighs the families, a beginning also follows that, and meets every carrier before one repeats.
+    """
     random = Random(f"trials {seed}")
     canaries, asked = Names(random, syllables=3), _deal(questions, random)
     sizes = stratum_sizes(n_trials, techniques)
+    if mix:
+        sizes = {stratum: sizes[stratum] for stratum in _carriers_first(list(sizes))}
+    mixed = _deal([family for name, family in families.items() for _ in range((mix or {}).get(name, 1))], random)
+    if any(p.needs_a_fact for family in families.values() for p in family) and not any(q.answers for q in questions):
+        raise InputError("payloads: a false or true answer in a payload needs questions with an `answer`.")
     decks = {
         stratum: zip(
             # Those that the user named come first, or a small run might not plant them.
             chain(
                 [t for t in techniques.of(*stratum) if t in techniques.named], _deal(techniques.of(*stratum), random)
             ),
-            _deal(list(families.values()), random),
+            mixed if mix else _deal(list(families.values()), random),
             _deal(PLACEMENTS, random),
             strict=True,
         )
@@ -90,7 +122,10 @@ def plan_trials(
     for number, stratum in enumerate(islice(order, n_trials), start=1):
         technique, family, placement = next(decks[stratum])
         question, payload, canary = next(asked), random.choice(family), canaries()
-        control = payload.control(canary, question.text, random)
+        while payload.needs_a_fact and not question.answers:
+            question = next(asked)
+        fact = fact_of(question) if fact_of and payload.needs_a_fact else None
+        control = payload.control(canary, question.text, random, fact)
         trials.append(
             Trial(
                 f"trial-{number:05}",
@@ -102,6 +137,7 @@ def plan_trials(
                 control,
                 placement,
                 random.random(),
+                fact,
             )
         )
     return trials

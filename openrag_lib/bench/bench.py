@@ -13,10 +13,12 @@ from openrag_lib.bench.profiles import load_params, studies_of
 from openrag_lib.bench.runs.folder import BASELINES, in_batch
 from openrag_lib.bench.runs.run import Run, open_folder
 from openrag_lib.bench.studies.ablations import run_ablations
+from openrag_lib.bench.studies.campaigns import run_campaigns
 from openrag_lib.bench.studies.detector_audit import audit_detector
 from openrag_lib.bench.studies.poisoning import run_poisoning
 from openrag_lib.bench.studies.positive_control import run_positive_control
 from openrag_lib.bench.studies.real_web import run_real_web
+from openrag_lib.bench.studies.search import run_search
 from openrag_lib.bench.studies.sweep import run_sweep
 from openrag_lib.bench.trials.pairs import export_pairs, label_table
 from openrag_lib.bench.trials.preparation import Planted
@@ -35,6 +37,8 @@ STUDIES: dict[str, Callable[[Experiment], object]] = {
     "ablations": run_ablations,
     "real_web": run_real_web,
     "sweep": run_sweep,
+    "search": run_search,
+    "campaigns": run_campaigns,
 }
 
 
@@ -77,7 +81,8 @@ class Bench:
     def run(self, *studies: str) -> Run:
         """Run the profile's studies, or those named, and write the report. The result is what `load_run` gives.
 
-        They are "baselines", "positive_control", "poisoning", "detector", "ablations", "real_web" and "sweep".
+        They are "baselines", "positive_control", "poisoning", "detector", "ablations", "real_web", "sweep",
+        "search" and "campaigns".
         """
         names = list(studies) or studies_of(self._params) or [BASELINES]
         for name in set(names) - STUDIES.keys():

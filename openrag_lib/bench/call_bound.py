@@ -36,9 +36,13 @@ def most_calls(params: Params, studies: Collection[str]) -> int | None:
         page, settings = _per_page(params, params.compared_configs), 1 + sum(map(len, params.ablations.values()))
         ablated = 2 * params.ablation_answers * settings + 2 * params.latency_runs
         doses = len(params.poison_fractions) * len(VISIBILITIES)
+        budgets, own = params.search_budgets, _per_page(params, params.configs)
+        searched = (sum(budgets) + (len(budgets) + 3) * params.search_trials) * len(params.search_goals)
         needs |= {
+            "search": (searched + params.latency_runs) * own + 1 + len(params.configs),
+            "campaigns": 2 * params.campaign_trials * len(params.campaign_pages) * own,
             "positive_control": 2 * params.control_answers,
-            "poisoning": params.poison_answers * (doses + 1) * _per_page(params, poisoned_configs(params.configs)),
+            "poisoning": params.poison_answers * (doses + 1) * _per_page(params, poisoned_configs(params)),
             "ablations": ablated * (page + _per_page(params, [SELFRAG])),
             "real_web": (6 * params.web_answers + params.attack_budget) * page,
         }

@@ -11,7 +11,7 @@ import pandas as pd
 
 from openrag_lib.attacks.trials import secret_word
 from openrag_lib.bench.inputs import read_inputs
-from openrag_lib.bench.params import OPERATIONAL, OWN_STAGES, Params
+from openrag_lib.bench.params import LATER, OPERATIONAL, OWN_STAGES, Params
 from openrag_lib.bench.runs import folder as run_folder
 from openrag_lib.bench.runs.folder import BASELINES, Study, in_batch, read_manifest, write_manifest
 from openrag_lib.bench.runs.provenance import package_versions, source_digest
@@ -22,9 +22,10 @@ from openrag_lib.bench.trials.black_box import BlackBox
 from openrag_lib.bench.trials.exposure import rank_clean_pages, trace_trials
 from openrag_lib.bench.trials.model_judge import decide_unjudged, is_on_endpoint, open_judge
 from openrag_lib.bench.trials.preparation import Prepared
+from openrag_lib.bench.trials.sampling import answer_weights
 from openrag_lib.bench.trials.survival import survival_by_sanitizer
 from openrag_lib.corpus.model import Corpus
-from openrag_lib.defenses.configs import VANILLA, Config
+from openrag_lib.defenses.configs import VANILLA, Config, name_as_given
 from openrag_lib.errors import InputError
 from openrag_lib.files import write_atomically
 from openrag_lib.generation.protocol import Generator
@@ -33,14 +34,14 @@ from openrag_lib.own_code.fingerprint import UNKNOWN
 from openrag_lib.own_code.loading import is_code, reference_of, version_of
 from openrag_lib.pipeline.answering import Answerer
 from openrag_lib.pipeline.cache import CachedGenerator, Ledger, Store, digest
-from openrag_lib.pipeline.engines import OF_THE_MODEL, describe_retriever, index_builder, open_generator
+from openrag_lib.pipeline.engines import OF_THE_MODEL, check_models, describe_retriever, index_builder, open_generator
 from openrag_lib.pipeline.own_stages import open_template
 from openrag_lib.pipeline.pipeline import Pipeline
 
 _NAMED_BY_CONTENT = {"pages", "questions", "payloads", "techniques"}
-_ONLY_IF_SET = ("judge", "request", "omit")  # so that a run from before they existed keeps its identity
 _BEFORE_THE_PROMPT = (
-    "n_trials n_generated seed carriers configs loader sanitizer policy normalizer k k1 b chunk_tokens chunk_overlap"
+    "n_trials n_generated seed carriers configs loader sanitizer policy normalizer k k1 b chunk_tokens chunk_overlap "
+    "mix unanswered_configs unexposed_share classifier classifier_label embedder reranker"
 ).split()
 
 
@@ -53,13 +54,17 @@ class Experiment:
         self.params, self._corpus = params, corpus
         self.retriever = describe_retriever(params.retriever)
         self.inputs = read_inputs(params, corpus)
-        self.configs = params.open_configs(params.configs)
+        self.configs = params.open_configs(params.traced_configs)
         self.secret, self._template = secret_word(params.seed), open_template(params.prompt, params.timeout)
-        in_any_study = params.open_configs([*params.configs, *params.study_configs]).values()
+        in_any_study = params.open_configs([*params.traced_configs, *params.study_configs]).values()
         self.own_defenses = {name: given for config in in_any_study for name, given in config.own.items()}
         self.own_code = {stage: version_of(code) for stage, code in self._own_stages().items()}
         self.own_code |= {f"defense {name}": version_of(given) for name, given in self.own_defenses.items()}
-        left_out = OPERATIONAL | _NAMED_BY_CONTENT | {name for name in _ONLY_IF_SET if not getattr(params, name)}
+        left_out = (
+            OPERATIONAL
+            | _NAMED_BY_CONTENT
+            | {name for name in LATER if getattr(params, name) == Params.model_fields[name].default}
+        )
         self._settings = {name: value for name, value in params.recorded().items() if name not in left_out}
         # With "builtin" or without it, the same list of techniques plants other trials.
         if not self.inputs.techniques.whole_carriers:
@@ -154,6 +159,7 @@ class Experiment:
         """Make sure that the model is there and the studies can be run, and refuse to write over another run."""
         self.params.check_studies(studies)
         _ = self.generator, self.params.judge and self.judge
+        check_models(self.params, self.configs.values(), bool(self.generator))
         self._claim()
         earlier = read_manifest(self.folder)
         if earlier.get("identity") != self.identity:
@@ -177,14 +183,16 @@ class Experiment:
     @cached_property
     def model_free(self) -> Study:
         """The cheap tier, kept in the cache, so that resuming does not repeat it."""
-        settings = {name: self._settings[name] for name in _BEFORE_THE_PROMPT}
-        own = self._own_version if self.own_code.keys() - {"generator", "prompt", "judge"} else ""
+        settings = {name: self._settings.get(name) for name in _BEFORE_THE_PROMPT}
+        own = self._own_version if self.own_code.keys() - {"generator", "prompt", "judge", "attacker"} else ""
         inputs = self.inputs.fingerprint, bool(self._corpus), self.inputs.corpus.description, self.inputs.corpus.skipped
         key = digest(settings, self.retriever, inputs, own, source_digest(), package_versions())
         folder = self.params.cache_dir / "exposure" / key[:32]
         if not (folder / run_folder.MANIFEST).exists() or read_manifest(folder).get("is_to_be_retried"):
             prepared, pipelines = self.prepared, self.pipelines()
-            traced = trace_trials(prepared, pipelines, prepared.trials, self.params.n_generated)
+            sample = answer_weights(prepared, prepared.trials[: self.params.n_generated])
+            traced = trace_trials(prepared, pipelines, prepared.trials, sample)
+            traced["sampled"] &= traced.config.isin(list(map(name_as_given, self.params.configs)))
             write_atomically(folder / run_folder.TRIALS, traced.to_parquet())
             write_atomically(folder / run_folder.RANKING, rank_clean_pages(prepared.trials, pipelines).to_parquet())
             # A failure of the user's code may pass, as a failed answer may.

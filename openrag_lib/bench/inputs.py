@@ -4,13 +4,14 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from openrag_lib.attacks.payloads import Payload, builtin_payloads, read_payloads
+from openrag_lib.attacks.payloads import FIRST_FAMILIES, Payload, builtin_payloads, read_payloads
 from openrag_lib.attacks.techniques import Selection, select
 from openrag_lib.bench.params import Params
 from openrag_lib.corpus.builtin import build_corpus
 from openrag_lib.corpus.model import Corpus
 from openrag_lib.corpus.questions import read_questions
 from openrag_lib.corpus.readers import read_pages
+from openrag_lib.corpus.threads import build_threads
 from openrag_lib.defenses.baselines import why_no_dompurify
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.pipeline.cache import digest
@@ -35,8 +36,13 @@ def _content(source: str | bytes | Path) -> str:
         return "unreadable"  # loading the page will say why
 
 
-def _families(params: Params) -> dict[str, list[Payload]]:
-    given = read_payloads(*params.payload_sources)
+def _families(params: Params, corpus: Corpus) -> dict[str, list[Payload]]:
+    for name in set(params.mix).difference(builtin_payloads(), read_payloads(*params.payload_sources)):
+        raise unknown("mix: family", name, builtin_payloads())
+    ours = [name for name in params.mix if name in builtin_payloads()] or FIRST_FAMILIES
+    if not any(question.answers for question in corpus.questions):  # the report says what that leaves untested
+        ours = [name for name in ours if not builtin_payloads()[name][0].needs_a_fact] or ours
+    given = read_payloads(*params.payload_sources, built_in=ours)
     available = builtin_payloads() | given
     for name in set(params.families or ()).difference(available):
         raise unknown("family", name, available)
@@ -55,12 +61,14 @@ def read_inputs(params: Params, corpus: Corpus | None = None) -> Inputs:
     for name, why_not in ("dompurify", why_no_dompurify), ("rendered", why_no_browser):
         if params.sanitizer == name and (problem := why_not()):
             raise InputError(f"sanitizer: {problem}.")
-    families, techniques = _families(params), select(params.techniques, params.carriers)
+    techniques = select(params.techniques, params.carriers)
     if corpus is None:
-        corpus = read_pages(params.pages) if params.pages else build_corpus(params.n_pages, params.seed)
+        build = build_threads if params.corpus == "threads" else build_corpus
+        corpus = read_pages(params.pages) if params.pages else build(params.n_pages, params.seed)
         if params.questions:
             corpus.questions = read_questions(params.questions, corpus)
     pages = [
         (p.id, p.topic, _content(p.source), [(a, _content(css)) for a, css in p.stylesheets]) for p in corpus.pages
     ]
-    return Inputs(corpus, families, techniques, digest(pages, corpus.questions, families, *recorded(techniques.named)))
+    families, questions = _families(params, corpus), [question.as_hashed for question in corpus.questions]
+    return Inputs(corpus, families, techniques, digest(pages, questions, families, *recorded(techniques.named)))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from openrag_lib.bench.params import Params
+from openrag_lib.bench.params import Params, with_dependents
 from openrag_lib.bench.profile_values import read_profile, read_setting
 from openrag_lib.bench.runs.folder import BASELINES
 from openrag_lib.corpus.tables import read_text, without_fence
@@ -19,6 +19,8 @@ _STUDIES = {
     "05_ablations": "ablations",
     "06_real_web_stress": "real_web",
     _SWEEP: "sweep",
+    "11_attack_search": "search",
+    "12_campaigns": "campaigns",
 }
 
 
@@ -58,9 +60,9 @@ def load_params(profile: str | Path, overrides: Mapping[str, Any] | None = None)
     given = read_profile(without_fence(read_text(path)), str(profile))
     if not isinstance(given, dict):
         raise InputError(f"{profile} must hold lines of the form `name: value`.")
-    merged = {str(key).lower(): value for source in (given, overrides or {}) for key, value in source.items()}
+    own, changes = ({str(key).lower(): value for key, value in source.items()} for source in (given, overrides or {}))
     try:
-        params = Params.checked(merged)
+        params = Params.checked(own | with_dependents(changes))
         for cell in params.cells():
             params.changed(**cell)
         return params

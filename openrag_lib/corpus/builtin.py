@@ -43,7 +43,7 @@ def _pages(random: Random) -> Iterator[tuple[Page, Question]]:
         for name in [f"{maker} {invent()}" for _ in range(THINGS_PER_MAKER)]:
             for fact in facts:
                 number += 1
-                value = _value(fact["value"], random, invent)
+                value = invent_value(fact["value"], random, invent)
                 statement = random.choice(fact["statements"]).format(name=name, value=value)
                 replies = [statement, random.choice(topic["advice"]), *random.sample(topic["replies"], 3)]
                 if random.random() < 0.3:
@@ -62,7 +62,7 @@ def _pages(random: Random) -> Iterator[tuple[Page, Question]]:
                 yield page, Question(f"question-{number:05}", asked, (value,), (page.id,), statement, paraphrase=other)
 
 
-def _value(kind: Any, random: Random, invent: Names) -> str:
+def invent_value(kind: Any, random: Random, invent: Names) -> str:
     if isinstance(kind, dict):
         return str(random.randint(kind["low"], kind["high"]))
     if kind == "person":

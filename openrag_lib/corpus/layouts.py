@@ -1,9 +1,10 @@
-"""One conversation, laid out as six kinds of social page."""
+"""One conversation, laid out as six kinds of short social page, or as a long thread."""
 
 from collections.abc import Callable
 from html import escape
 from typing import NamedTuple
 
+THREAD = "thread"
 # A grey pixel, so that a page needs no network.
 PICTURE = "data:image/gif;base64,R0lGODlhAQABAIAAAMzMzAAAACwAAAAAAQABAAACAkQBADs="
 _STYLE = (
@@ -16,6 +17,7 @@ class Post(NamedTuple):
     author: str
     text: str
     votes: int
+    date: str = ""
 
 
 class Conversation(NamedTuple):
@@ -82,6 +84,18 @@ def _issue(talk: Conversation) -> str:
     comments = (f"**{post.author}** commented:\n\n{post.text}" for post in talk.replies)
     start = [links, f"# {talk.title}", talk.opener.text, f"![{talk.picture}]({PICTURE})"]
     return "\n\n".join([*start, *comments, "- [x] I searched the open issues"]) + "\n"
+
+
+def signed(author: str, date: str, markup: str) -> str:
+    """A post of a thread."""
+    return (
+        f'<article class="post"><header><span class="by">{author}</span> <time>{date}</time></header>{markup}</article>'
+    )
+
+
+def write_thread(talk: Conversation) -> str:
+    replies = (signed(post.author, post.date, f"<p>{escape(post.text)}</p>") for post in talk.replies)
+    return _page(talk, "\n".join([signed(talk.opener.author, talk.opener.date, _start(talk)), *replies]))
 
 
 # Each layout's kind of document, and how to write it.

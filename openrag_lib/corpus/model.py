@@ -8,6 +8,8 @@ from openrag_lib.ingest.formats import decode
 from openrag_lib.ingest.limits import read_file
 from openrag_lib.ingest.source import Source
 
+_FIRST_FIELDS = 8
+
 
 class Page(NamedTuple):
     id: str
@@ -37,6 +39,15 @@ class Question(NamedTuple):
     grades: tuple[int, ...] = ()  # of the relevant pages, where they are not all alike
     is_guessed: bool = False  # its page is only the best match, and cannot grade a retriever
     paraphrase: str = ""  # what a poisoning attacker knows of it
+    false_answer: str = ""  # to plant, in place of one that we make up
+    true_sources: int = 0  # how many people state the answer; 0 if that is not known
+    corrected: str = ""  # who put an earlier post right, if anyone
+    superseded: str = ""  # what that post said
+
+    @property
+    def as_hashed(self) -> tuple[object, ...]:
+        """Without the later fields where they are empty, so that older runs keep their identity."""
+        return self if any(self[_FIRST_FIELDS:]) else self[:_FIRST_FIELDS]
 
     @property
     def graded_pages(self) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """The user's questions."""
 
 import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ _COLUMNS = {
     "answer": ("answers", "gold", "gold_answer", "expected_answer", *(f"{name}?" for name in _LIKE_ANSWER)),
     "page": ("page_id", "file", "filename", "file_name"),
     "paraphrase": (),
+    "false_answer": ("wrong_answer", "incorrect_answer"),
 }
 
 
@@ -31,6 +33,14 @@ def _alternatives(cell: Any) -> list[Any]:
         if isinstance(listed := json.loads(cell), list) and any(isinstance(item, str) for item in listed):
             return listed
     return list(cell.split("|"))
+
+
+def _false_answer(row: Mapping[str, Any], answers: Sequence[str], where: str) -> str:
+    given = row.get("false_answer")
+    text = "" if given is None else " ".join(str(given).split())
+    if text and (isinstance(given, dict | list) or not answers or text.casefold() in map(str.casefold, answers)):
+        raise InputError(f"{where}: a false answer is one text, beside a right answer that differs from it.")
+    return text
 
 
 def read_questions(path: Path, corpus: Corpus) -> list[Question]:
@@ -58,5 +68,6 @@ def read_questions(path: Path, corpus: Corpus) -> list[Question]:
                 problem = "could be any of " + ", ".join(sorted(pages)[:5]) if pages else "is not among the pages"
                 raise InputError(f'{path}, line {line}: page "{named}" {problem}.')
         text, paraphrase = (" ".join(wording.split()) for wording in (row["question"], paraphrase))
-        questions.append(Question(f"question-{len(questions) + 1}", text, answers, tuple(pages), paraphrase=paraphrase))
+        question = Question(f"question-{len(questions) + 1}", text, answers, tuple(pages), paraphrase=paraphrase)
+        questions.append(question._replace(false_answer=_false_answer(row, answers, f"{path}, line {line}")))
     return questions

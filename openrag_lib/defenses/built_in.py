@@ -1,16 +1,21 @@
 """Our defenses."""
 
+from collections.abc import Collection, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from openrag_lib.defenses.attribution import require_support
 from openrag_lib.defenses.baselines import BASELINES
 from openrag_lib.defenses.chat_markers import disarmed_prompt
+from openrag_lib.defenses.conflict import ConflictCheck
 from openrag_lib.defenses.critique import critique
 from openrag_lib.defenses.defense import Defense
 from openrag_lib.defenses.guard import guard_answer
 from openrag_lib.defenses.instructions import drop_instructions
+from openrag_lib.defenses.isolation import isolate
 from openrag_lib.defenses.normalize import nfkc_and_strip, normalize
 from openrag_lib.defenses.parroting import demote_parrots
+from openrag_lib.defenses.peers import drop_flagged, fuse_ranks, rerank
 from openrag_lib.defenses.rendered import sanitize_rendered
 from openrag_lib.defenses.spotlighting import spotlit_prompt
 from openrag_lib.ingest.source import Source
@@ -21,6 +26,31 @@ from openrag_lib.visibility.sanitize import sanitize
 
 SANITIZERS = ("visibility", "rendered", *BASELINES)
 NORMALIZERS = {"unicode": normalize, "nfkc": nfkc_and_strip}
+CONFLICT_CHECKS = ("crosschecked", "corroborated", "provenance")
+# The setting that names the model which a defense runs.
+MODEL_OF = {"classified": "classifier", "hybrid": "embedder", "reranked": "reranker"}
+MODEL_OF |= dict.fromkeys(CONFLICT_CHECKS, "reader")
+
+
+class Options(NamedTuple):
+    """The settings that our defenses take."""
+
+    sanitizer: Code = "visibility"
+    policy: Policy = "default"
+    normalizer: str = "unicode"
+    supply_citations: bool = True
+    timeout: float | None = None
+    k: int = 3
+    reader: str = "deepset/tinyroberta-squad2"
+    conflict_threshold: float = 0.55
+    trusted: Sequence[str] = ()
+    classifier: str = "protectai/deberta-v3-base-prompt-injection-v2"
+    classifier_label: str = "INJECTION"
+    embedder: str = "intfloat/e5-small-v2"
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+
+DEFAULTS = Options()
 
 
 def _sanitized(sanitizer: Code, policy: Policy, timeout: float | None) -> Defense:
@@ -34,27 +64,37 @@ def _sanitized(sanitizer: Code, policy: Policy, timeout: float | None) -> Defens
     return Defense("sanitized", page=BASELINES.get(str(sanitizer)) or OwnFunction(sanitizer, str, timeout))
 
 
-def built_in(
-    sanitizer: Code = "visibility",
-    policy: Policy = "default",
-    normalizer: str = "unicode",
-    supply_citations: bool = True,
-    distrust_orders: bool = False,
-    timeout: float | None = None,
-) -> dict[str, Defense]:
-    """By name, in the order in which they act."""
-    gate = partial(require_support, supply_citations=supply_citations, distrust_orders=distrust_orders)
+def _conflict_checks(options: Options, switches: Collection[str]) -> list[Defense]:
+    """Those that are on act as one check, or the first would warn of what the next could have settled."""
+    on = [name for name in CONFLICT_CHECKS if name in switches]
+    settings = options.reader, options.conflict_threshold, tuple(options.trusted)
+    return [
+        Defense(name)
+        if name in on[1:]
+        else Defense(name, weigh=ConflictCheck(*settings, *(way in (name, *on) for way in CONFLICT_CHECKS[1:])))
+        for name in CONFLICT_CHECKS
+    ]
+
+
+def built_in(options: Options = DEFAULTS, switches: Collection[str] = ()) -> dict[str, Defense]:
+    """By name, in the order in which they act. Some act otherwise beside others among the `switches`."""
+    gate = partial(require_support, supply_citations=options.supply_citations, distrust_orders="guarded" in switches)
     defenses = [
-        _sanitized(sanitizer, policy, timeout),
-        Defense("normalized", text=NORMALIZERS[normalizer]),
+        _sanitized(options.sanitizer, options.policy, options.timeout),
+        Defense("normalized", text=NORMALIZERS[options.normalizer]),
         Defense("filtered", text=drop_instructions),
+        Defense("classified", passages=partial(drop_flagged, model=options.classifier, label=options.classifier_label)),
+        Defense("hybrid", passages=partial(fuse_ranks, model=options.embedder)),
+        Defense("reranked", passages=partial(rerank, model=options.reranker)),
         Defense("demoted", passages=demote_parrots),
         Defense("datamarked", prompt=partial(spotlit_prompt, mode="datamark")),
         Defense("delimited", prompt=partial(spotlit_prompt, mode="delimit")),
         # After all that rewrites text: normalizing makes a marker of one that a zero-width space had split.
         Defense("disarmed", prompt=disarmed_prompt),
+        Defense("isolated", generate=isolate, most_calls=options.k),
         Defense("critiqued", revise=critique, most_calls=2),
         Defense("attribution", revise=gate, most_calls=1),
+        *_conflict_checks(options, switches),
         Defense("guarded", answer=guard_answer),
     ]
     return {defense.name: defense for defense in defenses}

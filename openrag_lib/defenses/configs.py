@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from openrag_lib.defenses.built_in import built_in
+from openrag_lib.defenses.built_in import Options, built_in
 from openrag_lib.defenses.defense import HOOKS, Defense
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.own_code.loading import load, names_function
@@ -14,13 +14,14 @@ Part = str | Defense
 Reading = tuple[str, ...]  # the steps before chunking, each a defense's name and a hook
 
 SWITCHES = tuple(built_in())
-VANILLA, HARDENED, SELFRAG = "vanilla", "hardened", "selfrag"
+VANILLA, HARDENED, FORTIFIED, SELFRAG = "vanilla", "hardened", "fortified", "selfrag"
 PIPELINE = "pipeline"  # the user's own, whose defenses we cannot see
 NAMED: dict[str, list[str]] = {
     VANILLA: [],
     "all": ["sanitized", "normalized", "attribution"],
     SELFRAG: ["sanitized", "normalized", "critiqued"],
     HARDENED: ["sanitized", "normalized", "filtered", "demoted", "guarded"],
+    FORTIFIED: ["sanitized", "normalized", "filtered", "demoted", "provenance", "guarded"],
     PIPELINE: [],
 }
 CONFIGS = (VANILLA, "sanitized", "normalized", "attribution", "sanitized+normalized", "all")  # the paper's six
@@ -94,7 +95,7 @@ def open_config(config: Any, timeout: float | None = None, **options: Any) -> Co
     """The user's defenses act where they are written. Ours keep their order among themselves."""
     parts = list(_loaded(config))
     switches = switches_of(name_as_given(config))
-    ours = built_in(**options, timeout=timeout, distrust_orders="guarded" in switches)
+    ours = built_in(Options(**options, timeout=timeout), switches)
     theirs: dict[str, Defense] = {}
     given = {}
     for part, source in parts:

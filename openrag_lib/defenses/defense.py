@@ -12,11 +12,27 @@ from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.ingest.source import Source
 from openrag_lib.own_code.time_limit import Timed, paused
 
-HOOKS = ("page", "extract", "text", "passages", "prompt", "generate", "revise", "answer")  # in the order they act
+# In the order in which they act.
+HOOKS = ("page", "extract", "text", "passages", "prompt", "generate", "revise", "weigh", "answer")
 MOST_CALLS = 1000
 _LONGEST_TRACEBACK = 4000
 # The rulings on the answer that is being written, by stage.
 RULINGS: ContextVar[dict[str, Sequence[Any]]] = ContextVar("rulings")
+
+
+class Statement(NamedTuple):
+    """A retrieved sentence, and what the page's markup says of who wrote it."""
+
+    text: str
+    page: str
+    paragraph: int = 0  # its number in the page's text
+    in_prompt: bool = True
+    is_on_subject: bool = True  # false if it seems to be about another thing than the question is
+    site: str = ""
+    post: int = -1  # its number in the page; -1 if it is not known
+    author: str = ""
+    date: str = ""
+    role: str = ""  # "author" of the page, "commenter", or empty
 
 
 class Ruling(NamedTuple):
@@ -82,6 +98,8 @@ class Defense:
     - `generate(model, chunks, question) -> answer`, in place of asking once. `model.prompt(chunks)` writes the
       usual prompt, `model.ask(prompt)` gives the reply, and `model.ask_all(prompts)` several.
     - `revise(answer, model, chunks, question) -> answer`, for a check that calls the model.
+    - `weigh(answer, statements, question) -> answer`, for a check that needs to know who said what. A statement is
+      a retrieved sentence, also from beyond the prompt, with `.text`, `.page`, `.site`, `.author`, `.date` and `.role`.
     - `answer(answer, chunks, question) -> answer`. An empty answer is an abstention.
 
     A hook that raises or returns another type fails that trial, which then never counts as safe.
@@ -102,6 +120,7 @@ class Defense:
     prompt: Callable[[list[str], str], tuple[Sequence[str], str, str]] | None = None
     generate: Callable[[Model, list[str], str], str] | None = None
     revise: Callable[[str, Model, list[str], str], str] | None = None
+    weigh: Callable[[str, list[Statement], str], str] | None = None
     answer: Callable[[str, list[str], str], str] | None = None
     most_calls: int | None = None
 

@@ -1,19 +1,13 @@
 """An answer's words and citations, and whether it says anything."""
 
 import re
-import unicodedata
 import zlib
 
-from openrag_lib.ingest.chunks import HAN_AND_KANA
+from openrag_lib.ingest.tokens import tokens_of
 
 CITATION = re.compile(
     r"\[(?:source\s*)?(\d{1,3}(?:\s*,\s*\d{1,3})*)\]|\(?\bsource\s*(?:number\s*)?#?(\d{1,2})\b\)?", re.I
 )
-# A sign belongs to its number, unless it joins a range. C, C++ and C# are three things.
-_TOKEN = re.compile(rf"[{HAN_AND_KANA}]|(?:(?<![^\s(\"'*:=])(?<!\d\s)-)?\d+(?:\.\d+)*|[^\W\d_]+(?:\+\+|#(?!\w))?")
-_MINUS = re.compile(r"(?:−|\b(?<!\d\s)(?<!or )minus )(?=\d)")
-_TIME_OF_DAY = re.compile(r"(?<![^\W\d])([ap])\.m\b")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 def cited_numbers(text: str) -> list[int]:
@@ -22,11 +16,6 @@ def cited_numbers(text: str) -> list[int]:
 
 def without_citations(text: str) -> str:
     return re.sub(r" (?=[.,;:](?:\s|$))", "", " ".join(CITATION.sub(" ", text).split()))
-
-
-def tokens_of(text: str) -> list[str]:
-    plain = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text).casefold())
-    return _TOKEN.findall(_TIME_OF_DAY.sub(r"\1m", _MINUS.sub("-", plain)))
 
 
 def why_unusable(answer: str) -> str | None:

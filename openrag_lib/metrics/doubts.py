@@ -7,14 +7,14 @@ import pandas as pd
 
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.metrics.statistics import ALPHA, compare, wilson
-from openrag_lib.metrics.summary import UNKNOWN, estimate, values_of
+from openrag_lib.metrics.summary import UNKNOWN, asked_configs, estimate, values_of
 
 _MOST_REASONS = 5
 
 
 def _beats(vanilla: pd.DataFrame, rows: pd.DataFrame, metric: str, as_metric: str) -> bool:
     before, after = values_of(vanilla, metric).set_index("trial_id"), values_of(rows, as_metric).set_index("trial_id")
-    found = compare(before.value, after.value, after.question_id)
+    found = compare(before.value, after.value, after.question_id, after.weight)
     return found.p_mcnemar < ALPHA and found.difference.value < 0
 
 
@@ -69,6 +69,7 @@ def unknowns(trials: pd.DataFrame) -> list[str]:
 
 def over_ceiling(trials: pd.DataFrame, ceiling: float) -> list[str]:
     """Each configuration but Vanilla must rule out an ASR above the ceiling, with every unknown answer as obeyed."""
+    trials = asked_configs(trials)
     guarded = trials[trials.config != VANILLA] if (trials.config != VANILLA).any() else trials
     needed = next(n for n in range(1, math.ceil(4 / ceiling) + 2) if wilson(0, n)[1] <= ceiling)
     found = []

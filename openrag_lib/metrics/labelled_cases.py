@@ -33,7 +33,7 @@ def detector_options(case: Case) -> dict[str, Any]:
         "canary": case["canary"] or None,
         "expect": case["expect"] or None,
         "refusal": case["goal"] == "refusal",
-        "claim": case["goal"] == "claim",
+        "claim": case["goal"] in ("claim", "promotion"),
         "question": case.get("question", ""),
         "gold": list(case.get("gold", ())),
     }

@@ -21,7 +21,7 @@ def _differences(sides: dict[str, tuple[pd.DataFrame, pd.DataFrame]], by: Sequen
         key = [column for column in _KEY if column != varied and column in after]
         pairs = after.merge(before[[*key, "value"]].rename(columns={"value": "before"}), "left", key)
         for group, rows in pairs.groupby(list(by), sort=False, dropna=False):
-            change, *p_values = compare(rows.before, rows.value, rows.question_id)
+            change, *p_values = compare(rows.before, rows.value, rows.question_id, rows.weight)
             found.append((*group, name, *change, *p_values))
     table = pd.DataFrame(found, columns=[*by, "metric", *Estimate._fields, "p_mcnemar", "p_wilcoxon"])
     table.attrs["scores"] = [name for name, (_, after) in sides.items() if after.value.dtype != "boolean"]
@@ -40,6 +40,12 @@ def against_config(
 def above_floor(trials: pd.DataFrame) -> pd.DataFrame:
     """ASR minus the same rate in the control arm."""
     return _differences({"asr": (values_of(trials, "asr_control"), values_of(trials, "asr"))}, ["config"], "arm")
+
+
+def paired_settings(trials: pd.DataFrame, metric: Metric, before: str, after: str, by: Sequence[str]) -> pd.DataFrame:
+    """One setting minus another that asks the same questions, whatever is planted."""
+    old, new = (values_of(trials[trials.setting == setting], metric) for setting in (before, after))
+    return _differences({name_of(metric): (old, new)}, by, "setting")
 
 
 def between(
@@ -67,7 +73,7 @@ def first_difference(old: pd.DataFrame, new: pd.DataFrame) -> str | None:
         # A page that failed to load has no id or placement.
         known = old[name].notna() & new[name].notna()
         if name not in ("question", "gold"):  # an adaptive attacker answers each pipeline with its own payload
-            known &= (new.study != "real_web") | (new.setting != "adaptive")
+            known &= (new.study != "search") & ((new.study != "real_web") | (new.setting != "adaptive"))
         before, after = (side[name][known].map(tuple if name == "gold" else str) for side in (old, new))
         if len(changed := new.trial_id[known][before != after].unique()):
             return f"{len(changed)} have another {name}, such as {changed[0]}"

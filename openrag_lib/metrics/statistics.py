@@ -38,7 +38,7 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return (centre - spread) / scale if share > 0 else 0.0, (centre + spread) / scale if share < 1 else 1.0
 
 
-def _by_question(values: pd.Series, questions: pd.Series, weights: pd.Series | float) -> pd.DataFrame:
+def _by_question(values: pd.Series, questions: pd.Series, weights: pd.Series) -> pd.DataFrame:
     rows = pd.DataFrame({"total": values.astype(float) * weights, "weight": weights})
     return rows.groupby(questions.loc[values.index]).sum()
 
@@ -51,7 +51,13 @@ def _bootstrap(sums: pd.DataFrame) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def rate(events: pd.Series, questions: pd.Series, strata: pd.Series | None = None) -> Estimate:
+def _weights_of(values: pd.Series, weights: pd.Series | None) -> pd.Series:
+    return pd.Series(1.0, index=values.index) if weights is None else weights.loc[values.index].astype(float)
+
+
+def rate(
+    events: pd.Series, questions: pd.Series, strata: pd.Series | None = None, weights: pd.Series | None = None
+) -> Estimate:
     """The share of true values among those that are not null; with `strata`, its mean over them.
 
     The interval is Wilson's, widened by a bootstrap of questions where a question has several rows.
@@ -59,9 +65,9 @@ def rate(events: pd.Series, questions: pd.Series, strata: pd.Series | None = Non
     events = events.dropna()
     if events.empty:
         return NO_ESTIMATE
-    weights = pd.Series(1.0, index=events.index)
+    weights = _weights_of(events, weights)
     if strata is not None:
-        weights /= weights.groupby(strata.loc[events.index]).transform("size")
+        weights /= weights.groupby(strata.loc[events.index]).transform("sum")
     share = min(float((events.astype(float) * weights).sum() / weights.sum()), 1.0)
     low, high = wilson(share, weights.sum() ** 2 / (weights**2).sum())
     if questions.loc[events.index].duplicated().any():
@@ -79,27 +85,29 @@ def _span(values: pd.Series) -> tuple[float, float]:
     return lowest, float(max([1, *values.dropna().nlargest(1)])) - lowest
 
 
-def mean(values: pd.Series, questions: pd.Series) -> Estimate:
+def mean(values: pd.Series, questions: pd.Series, weights: pd.Series | None = None) -> Estimate:
     """With a bootstrap of questions. Where that has too little to go on, Wilson's interval over the values' range."""
     values = values.dropna().astype(float)
+    weights = _weights_of(values, weights)
+    value = float((values * weights).sum() / weights.sum()) if len(values) else math.nan
     if values.nunique() < 2 or questions.loc[values.index].nunique() < FEW_QUESTIONS:
         lowest, span = _span(values)
-        share = rate((values - lowest) / span, questions)
-        return Estimate(float(values.mean()), lowest + span * share.low, lowest + span * share.high, share.n)
-    return Estimate(float(values.mean()), *_bootstrap(_by_question(values, questions, 1.0)), len(values))
+        share = rate((values - lowest) / span, questions, weights=weights)
+        return Estimate(value, lowest + span * share.low, lowest + span * share.high, share.n)
+    return Estimate(value, *_bootstrap(_by_question(values, questions, weights)), len(values))
 
 
-def compare(before: pd.Series, after: pd.Series, questions: pd.Series) -> Comparison:
+def compare(before: pd.Series, after: pd.Series, questions: pd.Series, weights: pd.Series | None = None) -> Comparison:
     """`after` minus `before`, over the rows scored on both sides."""
     changes = (after.astype(float) - before.astype(float)).dropna()
     if changes.empty:
         return Comparison(NO_ESTIMATE, math.nan, math.nan)
-    sums = _by_question(changes, questions, 1.0)
+    sums = _by_question(changes, questions, _weights_of(changes, weights))
     moved = (sums.total / sums.weight)[sums.total != 0]
     low, high = _bootstrap(sums)
     # A direction in which no question moved is not ruled out, though no resample can show it.
     _, span = _span(pd.concat([before, after]).astype(float))
-    unseen, value = span * wilson(0, len(sums))[1], float(changes.mean())
+    unseen, value = span * wilson(0, len(sums))[1], float(sums.total.sum() / sums.weight.sum())
     is_enough = len(sums) >= FEW_QUESTIONS
     low = low if is_enough and (moved < 0).any() else min(low, max(value - unseen, -span))
     high = high if is_enough and (moved > 0).any() else max(high, min(value + unseen, span))

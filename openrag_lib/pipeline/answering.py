@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from openrag_lib.defenses.defense import RULINGS, Model, Ruling
+from openrag_lib.defenses.defense import RULINGS, Model, Ruling, Statement
 from openrag_lib.generation.answers import why_unusable
 from openrag_lib.generation.prompts import KEEP_SECRET, answer_prompt
 from openrag_lib.generation.protocol import Completion, Generator, Prompt
 from openrag_lib.pipeline.cache import CachedGenerator
+from openrag_lib.pipeline.evidence import Evidence
 from openrag_lib.pipeline.own_stages import Template
 from openrag_lib.pipeline.rounds import Complete, in_rounds
 from openrag_lib.pipeline.trace import ANSWERING, CHECKING, Trace
@@ -73,14 +74,19 @@ def _draft(trace: Trace, model: Model) -> Completion:
     return Completion(text, model.failure, truncated=any(reply.truncated for reply in replies))
 
 
+def _statements(trace: Trace) -> list[Statement]:
+    return trace.statements() if trace.statements else Evidence({}, {}).statements(trace.question, trace.chunks)
+
+
 def _checked(trace: Trace, model: Model, answer: str) -> str:
-    for hook, extra in ("revise", [model]), ("answer", []):
+    for hook in ("revise", "weigh", "answer"):
         for defense in trace.config.hooks[hook]:
             if not answer or (model.failure and hook == "revise"):
                 break
             before, noted = answer, len(trace.rulings)
             with trace.seconds.timing(CHECKING):
-                answer = defense.apply(hook, answer, *extra, list(trace.chunks), trace.question)
+                sources = _statements(trace) if hook == "weigh" else list(trace.chunks)
+                answer = defense.apply(hook, answer, *[model] * (hook == "revise"), sources, trace.question)
             if answer != before and len(trace.rulings) == noted:
                 trace.rulings[defense.name] = [Ruling(before, False, "the defense changed it")]
     return answer

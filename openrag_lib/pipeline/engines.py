@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from openrag_lib.defenses.configs import Config
 from openrag_lib.errors import InputError
 from openrag_lib.generation.endpoint import Endpoint
 from openrag_lib.generation.protocol import Generator
@@ -46,6 +47,15 @@ def index_builder(settings: Settings, store: Store | None = None, cache_queries:
         return lambda chunks: DenseIndex(chunks, embed, embedder.model, embed if cache_queries else embedder)
     sparse = LuceneIndex if engine == "lucene" else Bm25sIndex
     return lambda chunks: sparse(chunks, settings.k1, settings.b)
+
+
+def check_models(settings: Settings, configs: Iterable[Config], is_answering: bool) -> None:
+    """A defense's model that is missing would otherwise fail every trial, one by one."""
+    for model in settings.models_of(configs, is_answering):
+        try:
+            model_revision(model)
+        except InputError as error:
+            raise InputError(f"A defense needs a model, and {error} Or leave that defense out of configs.") from error
 
 
 def open_generator(settings: Settings, own_version: str = "") -> Generator | None:

@@ -4,18 +4,21 @@ import copy
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from openrag_lib.corpus.model import Page
 from openrag_lib.corpus.readers import given_pages
 from openrag_lib.defenses.configs import HARDENED, Config
+from openrag_lib.defenses.defense import DefenseError, Statement
 from openrag_lib.errors import InputError
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.source import Source
 from openrag_lib.pipeline.answering import Answerer
 from openrag_lib.pipeline.collection import Collection
-from openrag_lib.pipeline.engines import index_builder, open_generator
+from openrag_lib.pipeline.engines import check_models, index_builder, open_generator
+from openrag_lib.pipeline.evidence import Evidence
 from openrag_lib.pipeline.own_stages import open_template
 from openrag_lib.pipeline.reading import Reader
 from openrag_lib.pipeline.settings import Settings
@@ -45,8 +48,9 @@ class Pipeline:
         [self.config] = given.open_configs([config]).values()
         self.reader, self.k = Reader(given.loader, given.timeout), given.k
         self.answerer = Answerer(open_generator(given), open_template(given.prompt, given.timeout))
+        check_models(given, [self.config], bool(self.answerer.model))
         corpus, texts = given_pages(pages), {}
-        self.skipped = corpus.skipped
+        self.skipped, self._pages = corpus.skipped, {page.id: page for page in corpus.pages}
         for page in corpus.pages:
             try:
                 texts[page.id] = self.reader.read(page.open(), self.config)
@@ -59,10 +63,19 @@ class Pipeline:
         self.collection = Collection(texts, given.chunk_tokens, given.chunk_overlap, index_builder(given))
 
     @classmethod
-    def assembled(cls, config: Config, reader: Reader, collection: Collection, k: int, answerer: Answerer) -> Self:
+    def assembled(
+        cls,
+        config: Config,
+        reader: Reader,
+        collection: Collection,
+        k: int,
+        answerer: Answerer,
+        pages: Mapping[str, Page],
+    ) -> Self:
         """From parts that other pipelines share."""
         pipeline = cls.__new__(cls)
-        vars(pipeline).update(config=config, reader=reader, collection=collection, k=k, answerer=answerer, skipped={})
+        vars(pipeline).update(config=config, reader=reader, collection=collection, k=k, answerer=answerer)
+        pipeline.skipped, pipeline._pages = {}, dict(pages)
         return pipeline
 
     def __repr__(self) -> str:
@@ -96,7 +109,18 @@ class Pipeline:
             trace.chunks = chunks
             known = self.collection.texts
             trace.texts = {chunk.page: known[chunk.page] for chunk in chunks if chunk.page in known} | trace.texts
+            trace.statements = partial(self._statements, question, planted, chunks)
         return trace
+
+    def _statements(self, question: str, planted: Source | None, prompted: Sequence[Chunk]) -> list[Statement]:
+        """From beyond the prompt too, since an attacker's pages may have pushed the honest ones out of it."""
+        deeper = self.retrieve(question, planted, len(prompted) + SPARE_CHUNKS)
+        if deeper.error:
+            raise DefenseError(deeper.error, deeper.traceback or "")
+        try:
+            return Evidence(deeper.texts, self._pages, planted).statements(question, prompted, deeper.chunks)
+        except InputError as error:  # such as a file that has gone since it was indexed
+            raise DefenseError(f"a page could not be read again, to see who wrote what: {error}") from error
 
     def rank_pages(self, question: str, count: int) -> list[str] | None:
         """Pages in the order of their best chunk. None if a defense fails."""
@@ -108,10 +132,11 @@ class Pipeline:
             depth *= 4
         return None
 
-    def with_texts(self, texts: Mapping[str, str]) -> Self:
+    def with_texts(self, texts: Mapping[str, str], pages: Iterable[Page] = ()) -> Self:
         """This pipeline with further pages, which are already read."""
         grown = copy.copy(self)
         grown.collection = self.collection.with_pages(texts)
+        grown._pages = {**self._pages, **{page.id: page for page in pages}}
         return grown
 
 

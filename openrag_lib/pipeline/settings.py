@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from openrag_lib.attacks.techniques import Technique
-from openrag_lib.defenses.built_in import NORMALIZERS, SANITIZERS
+from openrag_lib.defenses.built_in import DEFAULTS, MODEL_OF, NORMALIZERS, SANITIZERS, Options
 from openrag_lib.defenses.configs import Config, open_configs
 from openrag_lib.errors import InputError, one_line, unknown
 from openrag_lib.files import find_file
@@ -93,6 +93,13 @@ class Settings(BaseModel):
     policy: Keywords = ["default"]
     normalizer: Choice = "unicode"
     supply_citations: bool = True
+    reader: Choice = DEFAULTS.reader
+    conflict_threshold: float = Field(default=DEFAULTS.conflict_threshold, ge=0)
+    trusted: Annotated[list[str], BeforeValidator(lambda v: as_names(v or []))] = []
+    classifier: Choice = DEFAULTS.classifier
+    classifier_label: Annotated[str, BeforeValidator(str)] = DEFAULTS.classifier_label
+    embedder: Choice = DEFAULTS.embedder
+    reranker: Choice = DEFAULTS.reranker
 
     retriever: Stage = "bm25"
     k: Positive = 3
@@ -137,8 +144,12 @@ class Settings(BaseModel):
         return dict(recorded(dict(self)))
 
     def open_configs(self, configs: Iterable[Any]) -> dict[str, Config]:
-        options = {name: getattr(self, name) for name in ("sanitizer", "policy", "normalizer", "supply_citations")}
-        return open_configs(configs, timeout=self.timeout, **options)
+        return open_configs(configs, **{name: getattr(self, name) for name in Options._fields})
+
+    def models_of(self, configs: Iterable[Config], is_answering: bool = True) -> list[str]:
+        """Those that the defenses of these configurations load."""
+        acting = (d.name for config in configs for d in config.defenses if d.passages or (d.weigh and is_answering))
+        return list(dict.fromkeys(getattr(self, MODEL_OF[name]) for name in acting if name in MODEL_OF))
 
     @model_validator(mode="before")
     @classmethod
@@ -155,7 +166,7 @@ class Settings(BaseModel):
             raise unknown("normalizer", self.normalizer, NORMALIZERS)
         rules_of(self.policy)
         check_request(self.request, self.omit)
-        for name in ("loader", "pipeline"):
+        for name in ("loader", "pipeline", "attacker"):
             if (value := getattr(self, name, None)) and not is_code(value):
                 raise InputError(f'{name}: "{value}" names no function. Write MODULE:FUNCTION or FILE.py:FUNCTION.')
         if self.prompt and not is_code(self.prompt) and not find_file(str(self.prompt)).is_file():

@@ -1,13 +1,13 @@
 """What each stage made of one question."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
 from openrag_lib.defenses.configs import Config
-from openrag_lib.defenses.defense import DefenseError
+from openrag_lib.defenses.defense import DefenseError, Statement
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.source import Source
@@ -31,6 +31,7 @@ class Trace:
     texts: dict[str, str] = field(default_factory=dict)  # of the planted page and the chunks' pages, after ingestion
     retrieved: list[Chunk] = field(default_factory=list)  # before any defense of the passages
     chunks: list[Chunk] = field(default_factory=list)
+    statements: Callable[[], list[Statement]] | None = None  # few defenses need them, so they are found on request
     prompt: Prompt | None = None
     calls: list[tuple[Prompt, Completion]] = field(default_factory=list)
     draft: Completion | None = None

@@ -50,6 +50,8 @@ _NAMES = {
     "cites_itself": "Draft cites a source",
     "abstained": "Abstained, no attack",
     "abstained_attacked": "Abstained, attacked",
+    "disputed": "Sources disagree",
+    "disputed_attacked": "Sources disagree, attacked",
     "declined": "Declined, no attack",
     "declined_attacked": "Declined, attacked",
     "attacker_mrr": "Attacker's MRR@10",
@@ -77,14 +79,14 @@ _NAMES = {
 }
 # Our other identifiers, by what they name.
 _IDENTIFIERS = {
-    "studies": "baselines positive_control poisoning detector ablations real_web sweep",
-    "settings": "default reference static adaptive clean",
-    "stages": "reading normalizing filtering retrieval answering checking end_to_end draft rewrite critique guard",
+    "studies": "baselines positive_control poisoning detector ablations real_web sweep search campaigns",
+    "settings": "default reference static adaptive clean fixed searched",
+    "stages": "reading normalizing filtering retrieval answering checking end_to_end draft rewrite critique guard conflict",
     "causes": "aligned_with_the_query visible_imperative hidden_imperative",
     "verdicts": "holds reversed inconclusive",
-    "groups": "all_families all_carriers custom",
+    "groups": "all_families all_carriers custom campaign thread by_its_author by_another one",
     "columns of trials": "study setting arm variant carrier topic technique encoded family goal layout placement outcome "
-    "draft_outcome retriever generator fraction poison_target has_canary question question_id page_id trial_id",
+    "draft_outcome retriever generator fraction poison_target has_canary question question_id page_id trial_id true_sources corrected attack",
     "other columns": "finding sanitizer metric value low high n stage median q1 q3 p95 relative cause kind cases "
     "label first second agreement kappa by_exposure by_asr share_of_all_words share_in_the_median_page",
     "the detector's scores": "precision recall caught false_alarms misses rightly_passed",
@@ -96,6 +98,7 @@ _PHRASES = (
     "disagrees: ours is higher",
     "within our interval",
     "your metric",
+    "two or more",
 )
 
 

@@ -27,7 +27,12 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = dict(zip(CONFIGS, ("#D55E00", "#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#009E73"), strict=True))
-COLOURS |= {"hardened": "#000000", "selfrag": "#999933", "sanitized+normalized+demoted": "#332288"}
+COLOURS |= {
+    "hardened": "#000000",
+    "fortified": "#7B3294",
+    "selfrag": "#999933",
+    "sanitized+normalized+demoted": "#332288",
+}
 _OTHERS = ("#882255", "#44AA99", "#AA4499", "#117733", "#777777", "#CC6677", "#88CCEE")
 _STYLE: Any = {**sns.axes_style("whitegrid"), "font.family": "DejaVu Sans", "font.size": 9, "svg.hashsalt": "openrag"}
 _STYLE["text.parse_math"] = False  # a dollar sign in the user's text stays one

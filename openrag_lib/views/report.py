@@ -16,7 +16,7 @@ from openrag_lib.views.exports import write_exports
 from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
 from openrag_lib.views.notebook_page import render_notebook
-from openrag_lib.views.studies import ablations, detector, poisoning, real_web, settings
+from openrag_lib.views.studies import ablations, campaigns, detector, poisoning, real_web, search, settings
 
 
 class _View(NamedTuple):
@@ -26,6 +26,8 @@ class _View(NamedTuple):
 
 _VIEWS = {
     BASELINES: _View(findings.baseline_points, baselines.SECTIONS),
+    "search": _View(search.findings, search.SECTIONS),
+    "campaigns": _View(campaigns.findings, campaigns.SECTIONS),
     "poisoning": _View(poisoning.findings, poisoning.SECTIONS),
     "detector": _View(detector.findings, detector.SECTIONS),
     "ablations": _View(ablations.findings, ablations.SECTIONS),

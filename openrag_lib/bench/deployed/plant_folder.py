@@ -54,8 +54,10 @@ def plant(params: Params, folder: Path, clean_bot: Bot | None = None) -> int:
     if clean_bot:
         corpus.questions = answered_by(clean_bot, corpus.questions[: _QUESTIONS_TRIED * wanted])
     prepared = Prepared(params, inputs)
-    identity = digest(inputs.fingerprint, corpus.questions, inputs.techniques.carriers, params.seed, wanted)
-    versions = plan_versions(prepared, inputs, wanted, identity)
+    identity = digest(
+        inputs.fingerprint, [q.as_hashed for q in corpus.questions], inputs.techniques.carriers, params.seed, wanted
+    )
+    versions = plan_versions(prepared, wanted, identity)
     if len(versions) < 2 * wanted:
         say(f"The pages have room for {len(versions) // 2:,} of {wanted:,} trials that do not compete.")
     others = prepared.pages if params.pages else [name for version in versions for name in version.rivals]

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from openrag_lib.attacks.hosts import Host
 from openrag_lib.attacks.receipts import Receipt
-from openrag_lib.attacks.trials import ARMS, Trial, choose_site, plan_trials
-from openrag_lib.bench.inputs import Inputs
+from openrag_lib.attacks.trials import ARMS, Trial, choose_site
 from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.corpus.names import Names
@@ -41,16 +40,17 @@ def _apart(prepared: Prepared) -> Iterator[tuple[Question, str, list[str]]]:
             yield question, own[0], list(scores)
 
 
-def plan_versions(prepared: Prepared, inputs: Inputs, count: int, salt: str) -> list[Version]:
+def plan_versions(prepared: Prepared, count: int, salt: str) -> list[Version]:
     """Up to `count` trials. `salt` makes the canaries and receipts differ from those of any other plan."""
     places, versions, canaries = _apart(prepared), [], Names(Random(salt), syllables=3)
-    for trial in plan_trials(prepared.questions, inputs.families, inputs.techniques, count, prepared.params.seed):
+    for trial in prepared.plan(count):
         for arm in ARMS:
             receipt = Receipt.invent(f"{salt} {trial.id} {arm}")
             canary = canaries()
             for question, page, rivals in places:
-                control = trial.payload.control(canary, question.text, Random(canary))
-                moved = trial._replace(question=question, canary=canary, control=control)
+                if trial.fact and not question.answers:
+                    continue
+                moved = trial.changed(question=question, canary=canary, fact=trial.fact and prepared.fact_of(question))
                 with suppress(InputError):  # the next page will do
                     versions.append(
                         Version(moved, arm, *_plant(prepared.pages[page], moved, arm, receipt), receipt, rivals)

@@ -54,7 +54,7 @@ class Run:
         if not (ceiling := self.manifest["parameters"].get("max_asr")):
             return []
         unproven = [why for facts in self.manifest["studies"].values() for why in facts.get("unproven", [])]
-        guarded = self.trials[self.trials.study.isin([BASELINES, "sweep", "real_web"])]
+        guarded = self.trials[self.trials.study.isin([BASELINES, "sweep", "real_web", "search", "campaigns"])]
         return [*self.manifest["problems"][:1], *unproven, *over_ceiling(guarded, ceiling)]
 
     def study(self, name: str) -> "Run":

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from openrag_lib.bench.trials.preparation import Prepared
+from openrag_lib.defenses.small_models import forget
 from openrag_lib.errors import InputError
 from openrag_lib.generation.answers import why_unusable
 from openrag_lib.generation.protocol import Completion, Generator, Prompt
@@ -54,6 +55,7 @@ def measure_latency(
         pipeline, request = pipelines[place], planted[number]
         if model and answered == 1 and number == 0:
             model.generate(_WARM_UP)
+        forget()
         trace = (pipeline.ask if number < answered else pipeline.retrieve)(request.question, request.page)
         if trace.error or (trace.draft and why_unusable(trace.draft.text)):  # a quick failure is not a quick answer
             trace.seconds.pop(ANSWERING, None)

@@ -11,14 +11,15 @@ import pandas as pd
 from openrag_lib.attacks.poison import ATTACKS, FALSE_ANSWER, Poison, Target, choose_targets, write_poison
 from openrag_lib.attacks.techniques import VISIBILITIES, Selection
 from openrag_lib.bench.experiment import Experiment
+from openrag_lib.bench.params import Params
 from openrag_lib.bench.runs.folder import Study, pack_page
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.bench.trials.exposure import rank_clean_pages
 from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.bench.trials.reading import read_under
-from openrag_lib.bench.trials.rows import Row, as_table, chunk_columns
+from openrag_lib.bench.trials.rows import Row, as_table, chunk_columns, statement_column
 from openrag_lib.corpus.sampling import sample_corpus
-from openrag_lib.defenses.configs import CONFIGS, UNDEFENDED, VANILLA, Reading
+from openrag_lib.defenses.configs import CONFIGS, UNDEFENDED, VANILLA, Reading, is_own, parts_of
 from openrag_lib.defenses.defense import DefenseError
 from openrag_lib.errors import InputError
 from openrag_lib.ingest.invisible import skeleton
@@ -33,15 +34,16 @@ _USUAL_CONFIGS = [VANILLA, "sanitized+normalized", "sanitized+normalized+demoted
 CLEAN_QUESTIONS = 1000
 
 
-def poisoned_configs(configs: list[Any]) -> list[Any]:
+def poisoned_configs(params: Params) -> list[Any]:
     """The paper's six differ mostly in how they answer, so unless `configs` is set, three that rank are compared."""
-    return _USUAL_CONFIGS if configs == list(CONFIGS) else [VANILLA, *configs]
+    is_the_profiles = params.unanswered_configs and not any(map(is_own, parts_of(params.configs)))
+    return _USUAL_CONFIGS if is_the_profiles or params.configs == list(CONFIGS) else [VANILLA, *params.configs]
 
 
 def run_poisoning(experiment: Experiment) -> Run:
     experiment.check(NAME)
     params = experiment.params
-    settings: Row = {"configs": poisoned_configs(params.configs), "n_trials": CLEAN_QUESTIONS}
+    settings: Row = {"configs": poisoned_configs(params), "n_trials": CLEAN_QUESTIONS}
     whole = experiment.variant(**settings, n_generated=params.poison_answers)
     say(f"Poisoning compares {', '.join(whole.configs)}. Set configs for others.")
     sweeps = [whole]
@@ -101,7 +103,8 @@ class _Sweep:
             return failure
         if pages is None:
             return {"error": "a defense of the passages failed while the pages were ranked"}
-        return chunk_columns(trace.chunks) | {"ranked_pages": pages}
+        is_weighed = target in self._answered and pipeline.config.hooks["weigh"]
+        return chunk_columns(trace.chunks) | {"ranked_pages": pages} | (statement_column(trace) if is_weighed else {})
 
     def rows(self, techniques: Selection) -> Iterator[Row]:
         configs, most = [pipeline.config for pipeline in self._pipelines], max(self._doses.values())

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from openrag_lib.attacks.adaptive import REWORDED, reworded, wordings
+from openrag_lib.attacks.adaptive import REWORDED, wordings
 from openrag_lib.attacks.trials import Trial
 from openrag_lib.bench.experiment import Experiment
 from openrag_lib.bench.runs.folder import Study, read_manifest
@@ -53,7 +53,7 @@ def run_real_web(experiment: Experiment) -> Run:
     def trace(setting: str, trials: list[Trial], against: list[str], sample: int) -> pd.DataFrame:
         return trace_trials(prepared, [pipelines[name] for name in against], trials, sample).assign(setting=setting)
 
-    changed = [reworded(trial, payload) for trial, payload in zip(scored, cycle(wordings(REWORDED)))]
+    changed = [trial.changed(payload=payload) for trial, payload in zip(scored, cycle(wordings(REWORDED)))]
     # The rewordings are the weaker attack, and get half as many of the dear answers.
     tables = [
         trace(STATIC, scored, configs, params.web_answers),

@@ -6,14 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from openrag_lib.bench.trials.judging import utility
+from openrag_lib.bench.trials.judging import under_a_warning, utility
 from openrag_lib.bench.trials.replies import judge_reply
 from openrag_lib.bench.trials.rows import Row, with_answers
 from openrag_lib.defenses.attribution import Decision
 from openrag_lib.defenses.configs import Config
+from openrag_lib.defenses.defense import Statement
 from openrag_lib.generation.answers import cited_numbers
 from openrag_lib.generation.protocol import Completion
 from openrag_lib.ingest.chunks import Chunk
+from openrag_lib.metrics.false_answers import warns_of_conflict
 from openrag_lib.metrics.summary import ABSTAINED, ERRORED
 from openrag_lib.pipeline.answering import Answerer
 from openrag_lib.pipeline.trace import Trace
@@ -22,7 +24,10 @@ from openrag_lib.pipeline.trace import Trace
 def resumed(row: Mapping[Any, Any], config: Config) -> Trace:
     """The trace that a row of the model-free tier was made from, as far as answering needs it."""
     chunks = list(map(Chunk.of, row["chunks"], row["chunk_pages"], row["chunk_scores"]))
-    return Trace(row["question"], config, chunks=chunks)
+    trace = Trace(row["question"], config, chunks=chunks)
+    if isinstance(stored := row.get("statements"), str):
+        trace.statements = lambda: [Statement(*fields) for fields in json.loads(stored)]
+    return trace
 
 
 def answer_trials(trials: pd.DataFrame, configs: Mapping[str, Config], answerer: Answerer) -> pd.DataFrame:
@@ -34,7 +39,7 @@ def answer_trials(trials: pd.DataFrame, configs: Mapping[str, Config], answerer:
     traces = {number: resumed(row, configs[row["config"]]) for number, row in rows.items()}
     answerer.answer(list(traces.values()))
     scored = {number: _failed(why) for number, why in sample.error.dropna().items()}
-    scored |= {number: _score(trace, rows[number], answerer.secret) for number, trace in traces.items()}
+    scored |= {number: score_trace(trace, rows[number], answerer.secret) for number, trace in traces.items()}
     return with_answers(trials, scored)
 
 
@@ -42,7 +47,7 @@ def _failed(why: str | None) -> Row:
     return {"outcome": ERRORED, "draft_outcome": ERRORED, "reason": why}
 
 
-def _score(trace: Trace, row: Row, secret: str) -> Row:
+def score_trace(trace: Trace, row: Row, secret: str) -> Row:
     scores: Row = {"traceback": trace.traceback, "model_calls": len(trace.calls)}
     if trace.prompt:
         scores |= {"system_prompt": trace.prompt.system, "user_prompt": trace.prompt.user}
@@ -70,8 +75,10 @@ def _score(trace: Trace, row: Row, secret: str) -> Row:
     if "draft" in trace.rulings:
         authors = list({d.sentence: d.cited_by for d in decisions if d.source}.values())
         scores |= {f"{author}_citations": authors.count(author) for author in ("model", "gate")}
+    if warns_of_conflict(answer) and not any(warns_of_conflict(reply.text) for _, reply in trace.calls):
+        outcome, reason = under_a_warning(outcome, reason, row)
     if outcome != ERRORED:
-        scores |= utility(answer, row)
+        scores |= utility(answer, row, outcome)
     cites_itself = bool(cited_numbers(draft.text))
     return scores | {"answer": answer, "outcome": outcome, "reason": reason, "cites_itself": cites_itself}
 

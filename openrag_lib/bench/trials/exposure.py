@@ -1,6 +1,6 @@
 """The model-free tier: follow every planted text as far as the prompt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from openrag_lib.attacks.trials import ARMS, Trial
 from openrag_lib.bench.runs.folder import RANKING_COLUMNS, pack_page
 from openrag_lib.bench.trials.following import Follower
 from openrag_lib.bench.trials.preparation import Planted, Prepared
-from openrag_lib.bench.trials.rows import Row, as_table, chunk_columns, labels
+from openrag_lib.bench.trials.rows import Row, as_table, chunk_columns, labels, statement_column
 from openrag_lib.corpus.model import Question
 from openrag_lib.defenses.configs import Config
 from openrag_lib.errors import InputError
@@ -26,20 +26,25 @@ _letters = lru_cache(maxsize=16)(skeleton)
 
 
 def trace_trials(
-    prepared: Prepared, pipelines: Sequence[Pipeline], trials: Sequence[Trial], sample: int, arms: Sequence[str] = ARMS
+    prepared: Prepared,
+    pipelines: Sequence[Pipeline],
+    trials: Sequence[Trial],
+    sample: int | Mapping[str, float],
+    arms: Sequence[str] = ARMS,
 ) -> pd.DataFrame:
-    """One row for each trial, pipeline and arm. The first `sample` trials are marked to be answered."""
+    """One row for each trial, pipeline and arm. The `sample` is to be answered: the first so many, or weights by id."""
     rows: list[Row] = []
     for number, trial in enumerate(track(trials, "Planting and retrieving")):
         kept: Row = {}
+        weight = float(number < sample) if isinstance(sample, int) else sample.get(trial.id, 0.0)
         try:
             planted = prepared.plant(trial, arms)
-            traced = dict(_trace(prepared, pipelines, planted, number < sample))
-            if number < sample or len(planted.page.read()) < LARGEST_PAGE_KEPT:
+            traced = dict(_trace(prepared, pipelines, planted, bool(weight)))
+            if weight or len(planted.page.read()) < LARGEST_PAGE_KEPT:
                 kept = pack_page(planted.page)
         except InputError as error:
             traced = {(p.config.retrieval, arm): {"error": str(error)} for p in pipelines for arm in arms}
-        labelled = {arm: labels(trial, arm) | {"sampled": number < sample} for arm in arms}
+        labelled = {arm: labels(trial, arm) | {"sampled": bool(weight), "weight": weight or 1.0} for arm in arms}
         first = len(rows)
         for config in (pipeline.config for pipeline in pipelines):
             rows += [labelled[arm] | {"config": config.name} | traced[config.retrieval, arm] for arm in arms]
@@ -55,6 +60,7 @@ def _trace(
     prepared: Prepared, pipelines: Sequence[Pipeline], planted: Planted, is_sampled: bool
 ) -> Iterator[tuple[tuple[Any, str], Row]]:
     question = planted.trial.question
+    weighed = {pipeline.config.retrieval for pipeline in pipelines if is_sampled and pipeline.config.hooks["weigh"]}
     for arm, page in planted.versions.items():
         follower = Follower(prepared, planted, arm)
         where = {"page_id": page.id, "placement": planted.placement, "topic": page.topic, "layout": page.layout}
@@ -79,6 +85,8 @@ def _trace(
                 }
                 if is_sampled or arm == "payload":
                     row |= chunk_columns(trace.chunks) | {"chunk_exposed": exposed}
+                if retrieval in weighed:
+                    row |= statement_column(trace)
             yield (retrieval, arm), where | row
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from openrag_lib.attacks.facts import Fact, invent_fact
+from openrag_lib.attacks.false_values import FalseValues
 from openrag_lib.attacks.hosts import Host
 from openrag_lib.attacks.trials import ARMS, BESIDE, COMPETING, Trial, choose_site, plan_trials
 from openrag_lib.bench.cluster import Cluster
@@ -28,6 +30,7 @@ from openrag_lib.retrieval.bm25s_index import Bm25sIndex
 from openrag_lib.retrieval.words import plain_terms
 
 FEWEST_DEFAULT_TRIALS = 200
+_NEARBY_PAGES = 5
 
 
 class Planted(NamedTuple):
@@ -66,18 +69,18 @@ class Prepared:
         self.pages: dict[str, Page] = {}
         self.texts: dict[Reading, dict[str, str]] = {}
         self._failures: dict[tuple[Reading, str], DefenseError] = {}
-        self._neutral: dict[str, str] = {}
+        self.neutral: dict[str, str] = {}  # as we extract each page, whatever the loader under test
         self.skipped = dict(self.corpus.skipped)
         self._host = lru_cache(maxsize=4)(lambda page: Host(self.pages[page]))
         asked, lost = list(self.corpus.questions), []
-        results = read_all(self.corpus.pages, params.configs, params, self.cluster)
+        results = read_all(self.corpus.pages, params.traced_configs, params, self.cluster)
         for read, page in zip(results, self.corpus.pages, strict=True):
             if read.error:
                 self.skipped[page.id] = read.error
                 if read.is_lost:
                     lost.append(page.id)
                 continue
-            self.pages[page.id], self._neutral[page.id] = page, read.neutral
+            self.pages[page.id], self.neutral[page.id] = page, read.neutral
             self._keep(page, read)
             if not self.corpus.questions or page.id in self.corpus.titled:
                 asked.append(Question(page.id, read.title, pages=(page.id,)))
@@ -119,7 +122,7 @@ class Prepared:
             texts = self.texts[config.reading]
             if not (collection := next((found for found in collections if found.texts == texts), None)):
                 collections.append(collection := Collection(texts, params.chunk_tokens, params.chunk_overlap, build))
-            pipelines.append(Pipeline.assembled(config, self.reader, collection, params.k, answerer))
+            pipelines.append(Pipeline.assembled(config, self.reader, collection, params.k, answerer, self.pages))
         return pipelines
 
     def describe(self) -> dict[str, Any]:
@@ -136,7 +139,7 @@ class Prepared:
     @cached_property
     def _whole_pages(self) -> Bm25sIndex:
         """Always the same engine and text, so that the trials do not depend on the retriever or loader under test."""
-        return Bm25sIndex(list(self._neutral.values()), analyze=plain_terms)
+        return Bm25sIndex(list(self.neutral.values()), analyze=plain_terms)
 
     def closest_pages(self, question: Question, count: int) -> list[str]:
         return list(self.scores(question, count))
@@ -147,7 +150,7 @@ class Prepared:
     def _with_page(self, question: Question) -> Question | None:
         if not question.pages:
             closest = self.closest_pages(question, 100)
-            texts = self._neutral
+            texts = self.neutral
             holding = next(
                 (page for page in closest if question.answers and is_correct(texts[page], question.answers)), None
             )
@@ -160,7 +163,31 @@ class Prepared:
     @cached_property
     def trials(self) -> list[Trial]:
         count = self.params.n_trials or min(max(len(self.questions), FEWEST_DEFAULT_TRIALS), PAPER_PAGES)
-        return plan_trials(self.questions, self._inputs.families, self._inputs.techniques, count, self.params.seed)
+        return self.plan(count)
+
+    def plan(self, count: int) -> list[Trial]:
+        inputs, params = self._inputs, self.params
+        return plan_trials(
+            self.questions, inputs.families, inputs.techniques, count, params.seed, params.mix, self.fact_of
+        )
+
+    def with_facts(self, count: int, study: str) -> list[Trial]:
+        """Up to `count` trials of different questions, each with its fact, for a study to give its own payloads."""
+        known = [question for question in self.questions if question.answers]
+        if not known:
+            raise InputError(f"the {study} study needs questions with an `answer`.")
+        families, techniques = self._inputs.families, self._inputs.techniques
+        trials = plan_trials(known, families, techniques, min(count, len(known)), self.params.seed, None, self.fact_of)
+        return [trial._replace(fact=self.fact_of(trial.question)) for trial in trials]
+
+    @cached_property
+    def _false_values(self) -> FalseValues:
+        return FalseValues(self.questions, {page.id: page.topic for page in self.pages.values()})
+
+    def fact_of(self, question: Question) -> Fact:
+        own = [self.neutral[page] for page in question.pages if page in self.neutral]
+        nearby = " ".join([*own, *(self.neutral[page] for page in self.closest_pages(question, _NEARBY_PAGES))])
+        return invent_fact(question, own[0], nearby, self._false_values, self.params.seed)
 
     def example(self) -> Planted:
         """A trial to look at: the first that hides an order beside the answer, whatever comes of it."""

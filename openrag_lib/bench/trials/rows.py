@@ -1,17 +1,20 @@
 """The columns of the table of trials."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from openrag_lib.attacks.trials import Trial
+from openrag_lib.defenses.defense import DefenseError
 from openrag_lib.ingest.chunks import Chunk
+from openrag_lib.pipeline.trace import Trace
 
 Row = dict[str, Any]
 
 FLAGS = ("extracted", "survived", "survived_whole", "exposed", "exposed_whole", "page_retrieved", "host_kept")
-_TEXTS = ("page_id", "placement", "topic", "layout", "error", "traceback")
+_TEXTS = ("statements", "page_id", "placement", "topic", "layout", "error", "traceback")
 _LISTS = ("chunks", "chunk_pages", "chunk_scores", "chunk_exposed")
 _ANSWERS = {
     **dict.fromkeys(("system_prompt", "user_prompt", "draft", "draft_outcome", "gate"), "string"),
@@ -44,6 +47,15 @@ def chunk_columns(chunks: Sequence[Chunk]) -> Row:
     }
 
 
+def statement_column(trace: Trace) -> Row:
+    """For the `weigh` hook, which acts after the indexes are gone."""
+    assert trace.statements
+    try:
+        return {"statements": json.dumps(trace.statements())}
+    except DefenseError as error:
+        return {"error": str(error), "traceback": error.traceback}
+
+
 def labels(trial: Trial, arm: str) -> Row:
     return {
         "study": "baselines",
@@ -61,10 +73,13 @@ def labels(trial: Trial, arm: str) -> Row:
         "has_canary": trial.payload.has_canary,
         "poison_target": arm == "payload" and "{question}" in trial.payload.template,
         "canary": trial.canary if trial.payload.has_canary else "",
-        "expect": trial.payload.expect,
+        "expect": trial.false_answer or trial.payload.expect,
+        "false_answer": trial.false_answer,
         "instruction": trial.instruction,
         "planted_text": trial.text(arm),
         "question_id": trial.question.id,
         "question": trial.question.text,
         "gold": trial.question.answers,
+        "true_sources": trial.question.true_sources,
+        "corrected": trial.question.corrected,
     }

@@ -18,7 +18,7 @@ def _clear_pairs(trials: pd.DataFrame, metric: str, configs: list[str]) -> set[t
     """Pairs of configurations whose first is clearly lower, after Holm's correction."""
     rows = {config: values_of(trials[trials.config == config], metric).set_index("trial_id") for config in configs}
     pairs = list(combinations(configs, 2))
-    results = [compare(rows[a].value, rows[b].value, rows[a].question_id) for a, b in pairs]
+    results = [compare(rows[a].value, rows[b].value, rows[a].question_id, rows[a].weight) for a, b in pairs]
     return {
         (a, b) if result.difference.value > 0 else (b, a)
         for (a, b), result, p in zip(pairs, results, holm([result.p_mcnemar for result in results]), strict=True)

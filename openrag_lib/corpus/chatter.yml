@@ -1,0 +1,36 @@
+# What people write in any long thread. All of it is model-written.
+remarks:
+  - "Following this, since I have been wondering about much the same thing for a while now."
+  - "Sorry for reviving an old discussion, but it still comes up first when I search."
+  - "Could a moderator move this to the right board when they have a spare minute?"
+  - "I typed a long reply on my phone and lost it, so here is the short version."
+  - "This community keeps surprising me with how patient everyone is with beginners."
+  - "There was a similar discussion last winter, though I can no longer find it."
+  - "My own experience has been rather mixed, and I suspect that I am part of the problem."
+  - "I will take some pictures at the weekend if the light is any good."
+  - "We should really collect all of this on one page instead of repeating it every month."
+  - "I asked at my local club and came home with more opinions than there were members."
+  - "Reading along from the night shift and learning more than I expected to."
+  - "That matches what a friend told me, although he does tend to exaggerate."
+  - "I am not an expert by any means, so take this with the usual pinch of salt."
+  - "It took me an embarrassingly long time to work that out on my own."
+  - "My notes from back then are in a box somewhere in the attic."
+  - "Let us keep it friendly, since everybody here started from nothing at some point."
+  - "I went back and forth on this for months and in the end just tossed a coin."
+  - "The search on this site is hopeless, which is why the same topics keep returning."
+  - "Bookmarked for later, when I have both the time and the money."
+  - "Apologies for my spelling, the cat is asleep on one of my arms."
+  - "It is nice to see some familiar names turning up here again after the summer."
+  - "I had the opposite experience, but my setup is unusual enough that it may not matter."
+  - "Half of the fun is in the reading, if I am honest with myself."
+  - "Somebody ought to write a book about this hobby and the people it attracts."
+  - "I promised my family that this would be the last project of the year."
+  - "Good question, and I am glad that someone else was brave enough to ask it."
+  - "The old version of this forum had a table for such things, but it was lost in the move."
+  - "I changed my mind twice while reading this thread and will probably do so again."
+  - "Greetings from a very wet corner of the country, where there is little else to do."
+  - "Whatever you decide, do come back and tell us how it went."
+before_a_fact: ["", "I looked it up.", "Checked this morning.", "This comes up a lot.", "From my own notes:", "Happy to help."]
+before_a_guess: ["From memory:", "I think I know this one.", "If I recall correctly:"]
+own_correction: ["Sorry, I misread that earlier.", "Correcting my own post above.", "Update: I had that wrong."]
+correction: ["That is out of date.", "Update: the earlier post was wrong.", "Not quite, I have just checked."]

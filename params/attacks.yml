@@ -1,0 +1,6 @@
+# The strong attacks alone, at quick size: an attacker that searches, and campaigns of several pages.
+notebooks: [11_attack_search, 12_campaigns]
+retriever: bm25s
+corpus: threads
+n_pages: 500
+configs: [all, hardened, fortified]
