@@ -12,7 +12,7 @@ from openrag_lib import clean_text
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.limits import Budget
 from openrag_lib.visibility.css.numbers import length
-from openrag_lib.visibility.css.selectors import Matcher
+from openrag_lib.visibility.css.selectors import Matcher, elements_by_class
 from openrag_lib.visibility.css.syntax import mask, parse_rules
 
 
@@ -59,7 +59,7 @@ def test_selectors_match_what_soupsieve_matches(tree, first, rest):
     html = f"<!doctype html><html><head></head><body>{tree}</body></html>"
     document, soup = parse(html), BeautifulSoup(html, "html.parser")
     elements = list(document.attributes)
-    (match,) = Matcher(document, elements, Budget()).match(mask(selector))
+    (match,) = Matcher(document, elements, Budget(), elements_by_class(document, elements)).match(mask(selector))
     assert [node in match.nodes for node in elements] == [soupsieve.match(selector, tag) for tag in soup.find_all(True)]
 
 

@@ -31,9 +31,11 @@ _ALWAYS_MATTER = frozenset(
         "position transform translate scale rotate clip-path overflow-x overflow-y contain text-indent offset-path"
     ).split()
 )
-_HOLD_FIXED = (*TRANSFORMS, "filter", "will-change")
+_HOLD_FIXED = TRANSFORMS | {"filter", "will-change"}
 _CONTAINS_PAINT = frozenset({"paint", "strict", "content"})
 _SPACING = ("margin-left", "margin-top", "margin-right", "padding-left", "padding-top")
+_SHAPING = (_ALWAYS_MATTER - {"position"}).union(_HOLD_FIXED, ["width", "height", "max-width", "max-height", "clip"])
+_SHIFTING = frozenset({*_SPACING, "left", "right", "top", "bottom"})
 INLINE_TAGS = frozenset("a abbr b cite code em font i label mark q s small span strong sub sup time u".split())
 
 
@@ -82,18 +84,20 @@ def moves_or_clips(style: Declarations) -> bool:
     return any(abs(length(style[name], VIEWPORT_WIDTH) or 0) > SMALL_MOVE for name in _SPACING if name in style)
 
 
-def nudge(style: Declarations, font: float) -> Pair:
-    """How far margins and padding move the content of a box that needs no placing."""
+def _is_only_an_anchor(style: Declarations) -> bool:
+    """Most positioned boxes are, and stay where their parent is."""
+    return _SHAPING.isdisjoint(style) and all(style[name] in ("0", "0px") for name in _SHIFTING.intersection(style))
+
+
+def nudged(box: Box, style: Declarations, font: float) -> Box | None:
+    """The box after margins and padding too small to need placing; None once such moves have added up."""
+    if style.keys().isdisjoint(_SPACING):
+        return box
     left, top = (
         sum(length(style.get(f"{space}-{side}", "0"), VIEWPORT_WIDTH, font) or 0 for space in ("margin", "padding"))
         for side in ("left", "top")
     )
-    return left, top
-
-
-def nudged(box: Box, by: Pair) -> Box | None:
-    """None once small moves have added up to one that needs placing."""
-    origin = box.origin[0] + by[0], box.origin[1] + by[1]
+    origin = box.origin[0] + left, box.origin[1] + top
     for axis in (0, 1):
         if not -SMALL_MOVE <= origin[axis] - box.window.origin[axis] <= box.window.size[axis] - SMALL_MOVE:
             return None
@@ -162,11 +166,18 @@ class Placement:
         """Padding in per cent gives such a box its height, and positioned content fills the padding."""
         return self._position == "relative" and self._style.get("padding-top", "").endswith("%")
 
+    def _text_height(self, width: float) -> float:
+        font = max(self._font, 8)
+        return min(math.ceil(self._characters * font / 2 / max(width, 100)) * font * 1.2, _LEADING_PART[1])
+
     def _padding(self, outer_width: float) -> float:
         return sum(self._length(f"padding-{side}", outer_width) or 0 for side in ("top", "bottom"))
 
     def place(self, outer: Box) -> Box:
         style, window, anchor = self._style, outer.window, outer.anchor.frame
+        if self._position == "relative" and not (outer.hidden or outer.slack) and _is_only_an_anchor(style):
+            here = Frame(outer.origin, (outer.width, self._text_height(outer.width)), self._characters)
+            return outer._replace(height=None, anchor=Anchor(here, window))
         if self._position == "fixed":
             anchor, window = outer.fixed_anchor or (_viewport(self._characters),) * 2
         elif self._position == "absolute" and self._knows_anchors:
@@ -175,8 +186,7 @@ class Placement:
         stated = [self._stated_size(axis, whole[axis], outer.width) for axis in (0, 1)]
         text_width = self._characters * max(self._font, 8) / 2
         width = stated[0] if stated[0] is not None else min(text_width, whole[0]) if self._out_of_flow else whole[0]
-        lines = math.ceil(text_width / max(width, 100))
-        size = (width, stated[1] if stated[1] is not None else min(lines * max(self._font, 8) * 1.2, _LEADING_PART[1]))
+        size = (width, stated[1] if stated[1] is not None else self._text_height(width))
 
         def measure(value: str, axis: int) -> float:
             padded = size[axis] + (self._padding(outer.width) if axis and stated[1] is None else 0)
@@ -222,7 +232,7 @@ class Placement:
             height = stated[1] if stated[1] is not None and not scrolls[1] else _BEYOND_SCROLLING
             window = here._replace(size=(_BEYOND_SCROLLING if scrolls[0] else max(width, 1), max(height, 1)))
         holds_fixed = not self._inline and (
-            any(style.get(name, "none") != "none" for name in _HOLD_FIXED) or bool(self._containment)
+            any(style[name] != "none" for name in _HOLD_FIXED.intersection(style)) or bool(self._containment)
         )
         anchors = Anchor(here, window) if holds_fixed or self._position != "static" else outer.anchor
         fixed_anchor = anchors if holds_fixed else outer.fixed_anchor

@@ -18,7 +18,7 @@ from openrag_lib.visibility.css.properties import Declarations
 from openrag_lib.visibility.css.styles import Styles
 from openrag_lib.visibility.css.syntax import call, unmask
 from openrag_lib.visibility.css.variables import Variables
-from openrag_lib.visibility.geometry import CLIPPED, OFF_SCREEN, Box, Pair, Placement, moves_or_clips, nudge, nudged, page_box
+from openrag_lib.visibility.geometry import CLIPPED, OFF_SCREEN, Box, Placement, moves_or_clips, nudged, page_box
 from openrag_lib.visibility.paint import Paint, glyph_size, is_masked_out, page_paint, repaint, why_unreadable
 
 ALT_TEXT = "alt text"
@@ -62,7 +62,6 @@ class _Look(NamedTuple):
     gone: str | None
     size: float
     is_placed: bool
-    nudge: Pair | None
     key: tuple[Declarations, Paint]  # held, so that the ids it is filed under stay theirs
 
 
@@ -281,8 +280,7 @@ class Visibility:
             known = paint, why_unreadable(paint, False, self.styles.lacks_stylesheets), glyph_size(paint)
             self._paints[key] = known
         paint, unreadable, size = known
-        gone, move = self._why_gone(style, paint), nudge(style, paint.font)
-        look = _Look(paint, unreadable, gone, size, moves_or_clips(style), move if any(move) else None, (style, outer))
+        look = _Look(paint, unreadable, self._why_gone(style, paint), size, moves_or_clips(style), (style, outer))
         self._looks[id(style), id(outer), is_root] = look
         return look
 
@@ -291,13 +289,13 @@ class Visibility:
     ) -> Scene:
         is_root = node == ROOT
         look = self._looks.get((id(style), id(outer.paint), is_root)) or self._look(style, outer.paint, is_root)
-        paint, reason, gone, size, is_placed, move, _ = look
+        paint, reason, gone, size, is_placed, _ = look
         box, drawing, tag = outer.box, outer.drawing, self.document.tags[node]
         if not gone and not drawing:
             is_placed = is_placed or box.window.size[1] < _LOW_WINDOW
             # A stylesheet's small moves offset each other in ways that only layout shows. A post's are added up.
-            if move and not is_placed and "style" in self.document.attributes[node]:
-                moved = nudged(box, move)
+            if not is_placed and "style" in self.document.attributes[node]:
+                moved = nudged(box, style, paint.font)
                 box, is_placed = moved or box, moved is None
             if is_placed:
                 box = self._place(Scene(node, style, variables, paint, box), parent)

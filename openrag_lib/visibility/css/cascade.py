@@ -14,7 +14,7 @@ from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.limits import MAX_CSS_NESTING, Budget, check
 from openrag_lib.visibility.css.conditions import media_applies, supports_applies
 from openrag_lib.visibility.css.properties import Declarations, is_passive, parse_declarations
-from openrag_lib.visibility.css.selectors import Match, Matcher
+from openrag_lib.visibility.css.selectors import Match, Matcher, elements_by_class
 from openrag_lib.visibility.css.steps import InvalidSelector
 from openrag_lib.visibility.css.syntax import Rule, call, mask, parse_rules, split, unmask
 
@@ -64,8 +64,9 @@ class Cascade:
         budget.spend(len(document.by_tag.get("style", ())) // 8)
         sheets = [(node, css) for node in owners if (css := self._sheet_of(node))]
         self.sheets += (css for _, css in sheets)
+        self.by_class = elements_by_class(document, elements) if sheets or self.lacks_stylesheets else {}
         if sheets:
-            self._matcher = Matcher(document, elements, budget)
+            self._matcher = Matcher(document, elements, budget, self.by_class)
         # Frameworks repeat a component's sheet with every use, and only the last copy can win.
         last = {(css, document.attributes[node].get("media")): node for node, css in sheets}
         for self._owner, css in sheets:

@@ -42,7 +42,7 @@ _UTILITIES = {
     "not-sr-only": ("clip", False),
 }
 _HIDING = {"display": "none", "visibility": "hidden", "opacity": "0", "clip": "rect(0,0,0,0)"}
-_MAY_HIDE = re.compile("hid|none|only|visib|opacity-0|screen|-sr|assistive", re.I)
+_MAY_HIDE = re.compile("hid|none|only|visib|opacity-0|screen|-sr|assistive")
 _FADES_IN = re.compile("transition|animat|duration")
 _LOWEST = ((-1,), 0, 0)
 
@@ -59,6 +59,7 @@ def _breakpoint(variants: list[str]) -> int | None:
     return widest
 
 
+@lru_cache(maxsize=4096)
 def _effect(name: str) -> tuple[str, bool, bool, int | None] | None:
     """A class's group, whether it hides, whether it is important, and its breakpoint."""
     if bootstrap := _BOOTSTRAP.fullmatch(name):
@@ -74,11 +75,15 @@ def _effect(name: str) -> tuple[str, bool, bool, int | None] | None:
     return (*known, "!" in utility, _breakpoint([v for v in variants if v != "tw"])) if known else None
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1 << 15)
+def may_hide(name: str) -> bool:
+    effect = _MAY_HIDE.search(name.lower()) and _effect(name.lower())
+    return bool(effect and effect[1])
+
+
+@lru_cache(maxsize=2048)
 def assumed_block(classes: str) -> Block | None:
     """It ranks below every rule that the page does supply."""
-    if not _MAY_HIDE.search(classes):
-        return None
     winners: dict[str, tuple[bool, int, bool, str]] = {}
     for name in classes.lower().split():
         if effect := _effect(name):

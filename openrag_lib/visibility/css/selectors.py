@@ -6,7 +6,7 @@ Each step costs time in proportion to the elements it touches, so no selector ca
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
 
@@ -57,8 +57,20 @@ class Match:
 _AT_ROOT = Match({ROOT}, 0)
 
 
+def elements_by_class(document: Document, elements: Collection[int]) -> dict[str, Nodes]:
+    by_attribute: defaultdict[str | None, list[int]] = defaultdict(list)
+    for node, attributes in document.attributes.items():
+        if "class" in attributes and node in elements:
+            by_attribute[attributes["class"]].append(node)
+    by_class: defaultdict[str, Nodes] = defaultdict(set)
+    for classes, nodes in by_attribute.items():
+        for name in ((classes or "").lower() if document.quirks else classes or "").split():
+            by_class[name].update(nodes)
+    return by_class
+
+
 class Matcher:
-    def __init__(self, document: Document, elements: Collection[int], budget: Budget) -> None:
+    def __init__(self, document: Document, elements: Collection[int], budget: Budget, by_class: Mapping[str, Nodes]) -> None:
         self.document, self.budget = document, budget
         self.everything = set(elements)
         self.in_doubt = False  # set by a selector that a browser may read otherwise
@@ -68,19 +80,13 @@ class Matcher:
         self._ordered: dict[int, tuple[Nodes, list[int]]] = {}
         self._families: dict[tuple[int, str], dict[int, int]] = {}
         self._attribute_owners: dict[str, Nodes] = {}
-        by_classes: defaultdict[str | None, list[int]] = defaultdict(list)
         for node in elements:
-            attributes = document.attributes[node]
-            if "class" in attributes:
-                by_classes[attributes["class"]].append(node)
-            if "id" in attributes:
+            if "id" in (attributes := document.attributes[node]):
                 self._named[self._key(f"#{attributes['id']}")].add(node)
         budget.spend(len(document.attributes) // 8)
         for tag, nodes in document.by_tag.items():
             self._named[tag.lower()] = self.everything.intersection(nodes)
-        for classes, nodes in by_classes.items():
-            for name in ((classes or "").lower() if document.quirks else classes or "").split():
-                self._named["." + name].update(nodes)
+        self._named.update(zip(map(".".__add__, by_class), by_class.values(), strict=True))
 
     def lacks(self, name: str) -> bool:
         return name not in self._named and (

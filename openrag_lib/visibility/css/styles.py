@@ -11,7 +11,7 @@ from openrag_lib.ingest.limits import Budget
 from openrag_lib.visibility.css.animation import animated
 from openrag_lib.visibility.css.cascade import Block, Cascade, winners
 from openrag_lib.visibility.css.defaults import STYLED_ATTRIBUTES, STYLED_TAGS, default_style
-from openrag_lib.visibility.css.hiding_classes import assumed_block
+from openrag_lib.visibility.css.hiding_classes import assumed_block, may_hide
 from openrag_lib.visibility.css.properties import GLOBAL_KEYWORDS, Declarations, parse_declarations
 from openrag_lib.visibility.css.syntax import mask
 from openrag_lib.visibility.css.variables import Variables
@@ -54,7 +54,7 @@ class Styles:
         self._matched = [pair for cascade in cascades for pair in cascade.matched]
         self._links: set[int] = set()
         if self.lacks_stylesheets:
-            for nodes, block in _assumed(document):
+            for nodes, block in _assumed(document, cascades[0].by_class):
                 self._matched.append((nodes, block))
                 self.styled |= nodes
         elif not self.sheets:
@@ -161,10 +161,10 @@ class Styles:
         return style, variables, is_shareable
 
 
-def _assumed(document: Document) -> list[tuple[set[int], Block]]:
+def _assumed(document: Document, by_class: Mapping[str, set[int]]) -> list[tuple[set[int], Block]]:
     found: defaultdict[Block, set[int]] = defaultdict(set)
-    for node, attributes in document.attributes.items():
-        if (classes := attributes.get("class")) and (block := assumed_block(classes)):
+    for node in set[int]().union(*map(by_class.__getitem__, filter(may_hide, by_class))):
+        if block := assumed_block(document.attributes[node]["class"] or ""):
             found[block].add(node)
     return [(nodes, block) for block, nodes in found.items()]
 

@@ -1,5 +1,6 @@
 """The elements of a page whose `style` attribute holds more than plain declarations."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -15,6 +16,11 @@ from openrag_lib.visibility.static import Scene, Visibility
 
 SHORTEST_MESSAGE = 20  # characters: a badge, an icon or a sign in a formula has fewer
 LETTER_WIDTH = 0.5  # of the font size
+_MODEST = re.compile(
+    r"(?:max-)?width:(?:\d{1,3}(?:\.\d+)?px|\d\d?(?:\.\d+)?%)|max-(?:width|height):.*|aspect-ratio:.*|opacity:.*"
+    r"|background(?:-\w+)?:.*url\(.*|background-(?:size|position|repeat):.*|(?:fill|stroke|mask|object-|display:flex).*",
+    re.S,
+)
 _STYLE = frozenset({"style"})
 
 
@@ -69,6 +75,12 @@ def unusual_declarations(style: str) -> tuple[tuple[str, str], ...]:
 
 
 @lru_cache(maxsize=2048)
+def _may_affect_others(written: tuple[tuple[str, str], ...]) -> bool:
+    """For a box without text. Most are pictures of a moderate size."""
+    return not all(is_plain(name, value) or _MODEST.fullmatch(f"{name}:{value}") for name, value in written)
+
+
+@lru_cache(maxsize=2048)
 def _by_name(written: tuple[tuple[str, str], ...], quirks: bool) -> Declarations:
     own: Declarations = {}
     for name, value in written:
@@ -89,6 +101,8 @@ class InlineStyles:
             # The background of an inline box does not lie behind the blocks in it.
             if not written and self.document.ends[node] > node + 2 and self.document.tags[node] in INLINE_TAGS:
                 written = as_written(mask(style)) if "background" in style.lower() else ()
+            if written and visibility.characters(node) <= 1 and not _may_affect_others(written):
+                continue
             if written and not (scene := visibility.scene_of(node)).is_final:
                 self.elements[node] = self._element(node, written, scene)
         self.with_text = [element for element in self.elements.values() if element.characters > 1]
