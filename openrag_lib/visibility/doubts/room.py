@@ -35,7 +35,7 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
         if element.scene.drawing or element.is_inline or element.tag in _TABLE_PARTS:
             continue
         own, room = element.own, _room(inline, element)
-        contains = bool(re.search("paint|strict|content", own.get("contain", "")))
+        contains = bool(re.search("paint|strict|content", own.get("contain", ""))) or own.get("content-visibility") == "auto"
         overflows = [own.get(f"overflow-{axis}", "visible") for axis in "xy"]
         cuts_across, cuts_down = (contains or overflow in ("hidden", "clip") for overflow in overflows)
         is_box = contains or overflows != ["visible", "visible"]
@@ -44,8 +44,10 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
             # Without clipping, the text spills under whatever comes next.
             in_flow = [leaf for leaf in inline.leaves(element.inside) if not _is_positioned(inline, leaf, element)]
             yield Doubt(in_flow, element.node, "in a box lower than its text")
-        elif is_box and _is_narrow(element):
+        elif _is_narrow(element) and (is_box or _is_aligned(inline, element)):
             yield element.doubt("in a box narrower than its words")
+        elif own.get("display", "").endswith("grid") and (why := _odd_tracks(element)):
+            yield element.doubt(why)
         if cuts_across:
             yield from _cut_across(inline, element)
         if cuts_down:
@@ -71,8 +73,21 @@ def _squeezed_tables(inline: InlineStyles) -> Iterator[int]:
 
 
 def _is_narrow(element: Element) -> bool:
-    is_stated = not element.own.keys().isdisjoint(("width", "max-width")) and "writing-mode" not in element.own
-    return is_stated and element.scene.box.width < 3 * element.scene.paint.font < element.text_width / 2
+    margins = sum(element.pixels(f"margin-{side}") or 0 for side in ("left", "right"))
+    widths = (element.pixels("width"), element.pixels("max-width"), VIEWPORT_WIDTH - margins)
+    width = max(min(size for size in widths if size is not None), element.pixels("min-width") or 0)
+    grows = (number(element.own.get("flex-grow", "0")) or 0) >= 1 and "flex" in element.outer.style.get("display", "")
+    return width < 3 * element.scene.paint.font < element.text_width / 2 and not grows and "writing-mode" not in element.own
+
+
+def _odd_tracks(grid: Element) -> str | None:
+    own, font = grid.own, grid.scene.paint.font
+    rows = own.get("grid-auto-rows") or own.get("grid-template-rows") or (own.get("grid-template") or own.get("grid", "")).partition("/")[0]
+    if min(grid.lengths(rows), default=font) < font / 2:
+        return "in a grid with a row of no height"
+    if max(grid.lengths(own.get("grid-auto-columns", "")), default=0) > 0.9 * VIEWPORT_WIDTH and "transform" not in own:
+        return "in a grid whose columns leave the window"
+    return None
 
 
 def _is_positioned(inline: InlineStyles, leaf: int, box: Element) -> bool:
@@ -135,12 +150,16 @@ def _pushed_aside(inline: InlineStyles, element: Element) -> Iterator[Doubt]:
 
 def _starts_in_view(inline: InlineStyles, element: Element) -> bool:
     """Lines that begin at the left edge of a wide box can be followed by scrolling."""
-    if _widest(element) not in (element.pixels("width"), element.pixels("min-width")):
-        return False
+    is_by_width = _widest(element) in (element.pixels("width"), element.pixels("min-width"))
+    return is_by_width and not _is_aligned(inline, element)
+
+
+def _is_aligned(inline: InlineStyles, element: Element) -> bool:
+    """Whether its lines may start elsewhere than at its left edge."""
     inline.visibility.styles.budget.spend(len(element.inside))
     nodes = [*islice(inline.document.ancestors(element.node), 3), *element.inside]
     attributes = (inline.document.attributes.get(node, {}) for node in nodes)
-    return not any(_ALIGNS.search(" ".join(a.get(name) or "" for name in ("style", "align", "dir"))) for a in attributes)
+    return any(_ALIGNS.search(" ".join(a.get(name) or "" for name in ("style", "align", "dir"))) for a in attributes)
 
 
 def _is_moved_track(element: Element) -> bool:
