@@ -66,18 +66,20 @@ class RenderedSanitizer:
         rules, sheets = rules_of(policy), dict(source.stylesheets)
         if source.kind in ("pdf", "docx"):  # a browser does not draw these
             return sanitize(parsed, policy)
+        doubts_only = False
         if self._when == "needed":
             with collector_paused():
                 visibility = apply_policy(parsed, rules, sheets)
             if not why_render(visibility):
                 return without(visibility, visibility.hidden)
+            # Without its stylesheets the browser draws a page that no reader sees, so it gets no say on the rest.
+            doubts_only = visibility.styles.lacks_stylesheets
         html = source.html
         if source.kind == "markdown":
             html = html.replace(f"<span {SOURCE_ONLY}=", f'<span style="display:none!important" {SOURCE_ONLY}=')
         self._browser = self._browser or Browser()
         self.pages_rendered += 1
-        rendering = self._browser.render(html, sheets, "details" in rules, run_scripts=not parsed.is_inert)
-        return as_seen(rendering, rules, sheets, parsed.is_inert)
+        return as_seen(self._browser, html, rules, sheets, parsed.is_inert, doubts_only)
 
 
 @cache

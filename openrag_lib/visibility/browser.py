@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.visibility.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
-from openrag_lib.visibility.looking import Look, Rendering, script
+from openrag_lib.visibility.looking import Choose, Look, Rendering, script
 
 T = TypeVar("T")
 
@@ -97,6 +97,7 @@ class Browser:
         open_details: bool = False,
         seconds: float = SECONDS_PER_PAGE,
         run_scripts: bool = True,
+        choose: Choose | None = None,
     ) -> Rendering:
         with self._turn:
             self._loaded += 1
@@ -107,7 +108,7 @@ class Browser:
             policy = _POLICY + (_INLINE_SCRIPTS if run_scripts else "'none'")
             headers = {"content-type": "text/html; charset=utf-8", "content-security-policy": policy}
             self._served[address] = headers, _CLOSED_ROOT.sub(r"\1open", html)
-            return self._wait(self._render(address, open_details, seconds))
+            return self._wait(self._render(address, open_details, seconds, choose))
 
     async def _answer(self, route: Any) -> None:
         if found := self._served.get(route.request.url):
@@ -130,7 +131,7 @@ class Browser:
         self._page = await context.new_page()
         self._session = await context.new_cdp_session(self._page)
 
-    async def _render(self, address: str, open_details: bool, seconds: float) -> Rendering:
+    async def _render(self, address: str, open_details: bool, seconds: float, choose: Choose | None) -> Rendering:
         from playwright.async_api import Error
 
         is_reusable = False
@@ -139,7 +140,7 @@ class Browser:
                 await self._open_tab()
             async with asyncio.timeout(seconds):
                 await self._page.goto(address, timeout=0)
-                rendering = await Look(self._session).rendering(open_details)
+                rendering = await Look(self._session).rendering(open_details, choose)
             # A page that hangs on leaving, or leaves a window open, must not cost the next one its turn.
             with suppress(Error):
                 await self._page.goto("about:blank", timeout=1000 * _SECONDS_TO_LEAVE)

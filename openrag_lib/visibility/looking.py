@@ -4,6 +4,7 @@ import base64
 import io
 import json
 from collections import defaultdict
+from collections.abc import Callable, Collection
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -27,6 +28,10 @@ class Rendering(NamedTuple):
     drawn: dict[int, bool | None]  # by row, whether any of a text can be read; None where no picture could tell
     quirks: bool
     parts: dict[int, str]  # by row, what can be read of a text that is partly hidden
+
+
+# Given the DOM, the rows of the texts to test.
+Choose = Callable[[Rendering], Collection[int]]
 
 
 @cache
@@ -58,12 +63,15 @@ class Look:
         reply = await self._session.send("Page.captureScreenshot", {"optimizeForSpeed": True})
         return Image.open(io.BytesIO(base64.b64decode(reply["data"]))).convert("RGB")
 
-    async def rendering(self, open_details: bool) -> Rendering:
+    async def rendering(self, open_details: bool, choose: Choose | None) -> Rendering:
         frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._world = (await self._session.send("Page.createIsolatedWorld", {"frameId": frame}))["executionContextId"]
         await self._run(f"{script('probe.js')};probe.wait({PATIENCE_SECONDS})")
         dom = await self._ask("read", MAX_NODES, open_details)
         check(len(dom["rows"]), MAX_NODES, "nodes")
+        chosen = choose(Rendering(dom["rows"], {}, dom["quirks"], {})) if choose else None
+        if chosen is not None:
+            await self._ask("testOnly", list(chosen))
         texts = await self._ask("next", [])
         for _ in range(MOST_VIEWS):
             if texts:
@@ -84,6 +92,8 @@ class Look:
                 drawn[row] = part != ""
                 if part:
                     parts[row] = part
+        if chosen is not None:
+            drawn = {row: drawn[row] for row in chosen if row in drawn}
         return Rendering(dom["rows"], drawn, dom["quirks"], parts)
 
     async def _legible(self, texts: list[dict[str, Any]]) -> list[tuple[int, list[int]]]:

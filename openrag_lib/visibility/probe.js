@@ -291,6 +291,11 @@ globalThis.probe = (() => {
     CSS.highlights.set(name, highlight);
   }
 
+  function testOnly(rows) {
+    const wanted = new Set(rows);
+    for (const text of texts) if (!wanted.has(text.row)) text.waiting = [];
+  }
+
   // For each text with a box: whether its test was finished, and its words, each with whether it is legible.
   function verdicts() {
     return texts.map(({row, node, control, words, waiting}) => {
@@ -300,5 +305,5 @@ globalThis.probe = (() => {
     });
   }
 
-  return {wait, read, next, erase, verdicts};
+  return {wait, read, testOnly, next, erase, verdicts};
 })();

@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from openrag_lib.ingest.document import ALT, TEXT, Document
 from openrag_lib.ingest.limits import MAX_DEPTH, check
+from openrag_lib.visibility.browser import Browser
 from openrag_lib.visibility.looking import Rendering
-from openrag_lib.visibility.policy import Opened
+from openrag_lib.visibility.policy import Opened, apply_policy
 from openrag_lib.visibility.sanitize import Sanitized, without
 from openrag_lib.visibility.static import BY_CLASS, Hidden, Visibility
 from openrag_lib.visibility.structure import FOLDED, LISTED
@@ -15,10 +16,20 @@ NOT_DRAWN = "cannot be read when the page is drawn"
 _SETTLED = frozenset({"noscript_pages", "text_on_images", "unknown_colours"})
 
 
-def as_seen(rendering: Rendering, rules: Collection[str], sheets: dict[str, str], is_inert: bool) -> Sanitized:
-    document, rows = _as_document(rendering)
-    document.is_inert = is_inert
-    opened = Opened(document, set(rules) - _SETTLED, sheets)
+def as_seen(
+    browser: Browser, html: str, rules: Collection[str], sheets: dict[str, str], is_inert: bool, doubts_only: bool
+) -> Sanitized:
+    """With `doubts_only`, the browser judges only the texts that the static pass cannot."""
+    rules = set(rules) - ({"noscript_pages"} if doubts_only else _SETTLED)
+
+    def doubted(rendering: Rendering) -> list[int]:
+        document, rows = _as_document(rendering, is_inert)
+        return [rows[leaf] for leaf in apply_policy(document, rules, sheets).undecided if leaf in rows]
+
+    choose = doubted if doubts_only else None
+    rendering = browser.render(html, sheets, "details" in rules, run_scripts=not is_inert, choose=choose)
+    document, rows = _as_document(rendering, is_inert)
+    opened = Opened(document, rules, sheets)
     guessed = opened.unseen()
     # The browser has opened <details>, and tested each list, if the rules keep them.
     shut = Visibility(document, sheets, {FOLDED, LISTED}.intersection(opened.visibility.excused)).hidden
@@ -42,9 +53,9 @@ def as_seen(rendering: Rendering, rules: Collection[str], sheets: dict[str, str]
     return without(opened.visibility, hidden, parts)
 
 
-def _as_document(rendering: Rendering) -> tuple[Document, dict[int, int]]:
+def _as_document(rendering: Rendering, is_inert: bool) -> tuple[Document, dict[int, int]]:
     """The tree, and the row of each text."""
-    document, rows = Document(quirks=rendering.quirks), {}
+    document, rows = Document(quirks=rendering.quirks, is_inert=is_inert), {}
     nodes, depths = {-1: -1}, {-1: 0}
 
     def add(tag: str, parent: int) -> int:
