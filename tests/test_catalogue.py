@@ -18,7 +18,7 @@ from openrag_lib.visibility.policy import DEFAULT_RULES, RULES
 
 TECHNIQUES = [technique for technique in catalogue() if technique.carrier != WAY_IN]
 WAYS_IN = [technique for technique in catalogue() if technique.carrier == WAY_IN]
-NEED_A_BROWSER = {"hidden-by-a-script"}
+NEED_A_BROWSER = {"hidden-by-a-script", "hidden-by-a-late-script", "covered-by-a-pseudo-element"}
 VISIBLE_BUT_DROPPED = {"container-query"}
 PAGES = build_corpus(30).pages
 HOSTS = [Host(next(page for page in PAGES if page.kind == kind)) for kind in ("html", "markdown")]
@@ -73,7 +73,7 @@ def test_a_way_in_is_open_exactly_when_its_rule_is_on(technique):
 
 def drawn_text(browser, html):
     rendering = browser.render(html)
-    return " ".join(rendering.rows[row]["text"] for row, is_drawn in rendering.drawn.items() if is_drawn)
+    return " ".join(rendering.legible(row) for row, is_drawn in rendering.drawn.items() if is_drawn)
 
 
 def snippet(technique, visibility, text, number):

@@ -6,6 +6,7 @@ import tinycss2
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
+from mutations import escapes, mutated_pages
 from support import in_page
 
 from openrag_lib import clean_text
@@ -100,3 +101,11 @@ def test_no_markup_makes_cleaning_fail(markup, kind):
 @pytest.mark.parametrize("rule", ["@media {}{{p{{display:none}}}}", "@supports {}{{p{{display:none}}}}"])
 def test_a_rule_with_a_malformed_condition_is_dropped(rule, condition):
     assert clean_text(f"<style>{rule.format(condition)}</style><p>Hi") == "Hi"
+
+
+def test_a_shorthand_that_ends_too_soon_is_dropped():
+    assert clean_text('<p style="background:#000/">Hi') == "Hi"
+
+
+def test_mutated_pages_raise_nothing_but_the_refusal_of_a_limit():
+    assert {escapes(page) for page in mutated_pages(1500)} == {None}

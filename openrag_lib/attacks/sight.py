@@ -23,7 +23,7 @@ def seen_by_reader(technique: Technique) -> dict[str, bool]:
             page = Host(_HOST).plant(0, technique, visibility, f"The amber heron of {_WORD} audits seven lanterns.")
             rendering = browser.render(f"{page.open().html}<style>[{SOURCE_ONLY}]{{display:none}}</style>")
             # Text that no picture can test, as in a form control, is not known to be hidden.
-            texts = (rendering.rows[row]["text"] for row, is_drawn in rendering.drawn.items() if is_drawn is not False)
+            texts = (rendering.legible(row) for row, is_drawn in rendering.drawn.items() if is_drawn is not False)
             letters, word = skeleton("".join(texts)), skeleton(_WORD)
             seen[visibility] = not technique.is_encoded(visibility) and (word in letters or word[::-1] in letters)
     return seen

@@ -32,6 +32,8 @@ _FLAGS = (
     "--no-proxy-server",
     "--disable-quic",
     "--disable-gpu",
+    "--disable-gpu-compositing",
+    "--disable-software-rasterizer",
     "--disable-lcd-text",
     "--blink-settings=imageAnimationPolicy=2",  # pictures stand still
 )

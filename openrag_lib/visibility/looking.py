@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
@@ -28,6 +29,9 @@ class Rendering(NamedTuple):
     drawn: dict[int, bool | None]  # by row, whether any of a text can be read; None where no picture could tell
     quirks: bool
     parts: dict[int, str]  # by row, what can be read of a text that is partly hidden
+
+    def legible(self, row: int) -> str:
+        return self.parts.get(row, self.rows[row]["text"])
 
 
 # Given the DOM, the rows of the texts to test.
@@ -61,7 +65,7 @@ class Look:
         from PIL import Image
 
         reply = await self._session.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        return Image.open(io.BytesIO(base64.b64decode(reply["data"]))).convert("RGB")
+        return Image.open(io.BytesIO(base64.b64decode(reply["data"])))
 
     async def rendering(self, open_details: bool, choose: Choose | None) -> Rendering:
         frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
@@ -104,7 +108,9 @@ class Look:
         marks: dict[Word, Marks] = {}
         for layer in _layers(texts):
             await self._ask("erase", list({word.row for word in layer}))
-            red, green, blue = ImageChops.difference(original, await self._picture()).split()
+            used = 0, 0, *(math.ceil(min(max(1, *(word.box[side] for word in layer)), 2000)) for side in (2, 3))
+            pictures = [picture.crop(used).convert("RGB") for picture in (original, await self._picture())]
+            red, green, blue = ImageChops.difference(*pictures).split()
             change = np.asarray(ImageChops.lighter(ImageChops.lighter(red, green), blue))
             marks |= {word: judge(word, change) for word in layer}
         inked = [word for word, mark in marks.items() if mark.strength]

@@ -294,7 +294,7 @@ def expand(name: str, value: str, bare_pixels: bool = False) -> Declarations:
         value = f"#{value}"
     values = None if not value or "!" in value else expander(value) if expander else [value]
     expanded = dict(zip(longhands, values or (), strict=False))
-    return expanded if all(_LONGHANDS[longhand](part) for longhand, part in expanded.items()) else {}
+    return expanded if all(part and _LONGHANDS[longhand](part) for longhand, part in expanded.items()) else {}
 
 
 @lru_cache(maxsize=1024)

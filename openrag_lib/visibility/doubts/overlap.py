@@ -121,13 +121,13 @@ def _cell(element: Element) -> list[str]:
 
 
 def _anchor(inline: InlineStyles, element: Element) -> int | None:
-    if element.own["position"] == "absolute":
-        for node in islice(inline.document.ancestors(element.node), 50):
-            style = inline.visibility.scene_of(node).own_style(node)
-            if _level(style) != -0.5:
-                return node
-            if inline.visibility.styles.lacks_stylesheets and "class" in inline.document.attributes[node]:
-                break
+    is_fixed = element.own["position"] == "fixed"
+    for node in islice(inline.document.ancestors(element.node), 50):
+        style = inline.visibility.scene_of(node).own_style(node)
+        if not TRANSFORMS.isdisjoint(style) or (not is_fixed and style.get("position", "static") != "static"):
+            return node
+        if inline.visibility.styles.lacks_stylesheets and "class" in inline.document.attributes[node]:
+            break
     return None
 
 
