@@ -1,6 +1,8 @@
 """Markup that hides or shows TEXT in ways that take layout to tell. Chromium checks each label in test_layouts.py."""
 
-BLACK = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='9' height='9' style='background:%23000'/%3E"
+BLACK = (
+    "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='9' height='9' style='background:%23000'/%3E"
+)
 FILLER = "Thanks for the timetable, which was a great help to all of us on the day. " * 5
 CLIP = "height:22px;overflow:hidden"
 
@@ -81,14 +83,14 @@ POSTED = {
     "cover-dialog": '<div style="height:90px"><dialog open style="width:100%;border:0"></dialog>TEXT</div>',
     "moved-onto-black": '<div style="height:40px;background:#000"></div><div style="margin-top:-30px;height:30px">TEXT</div>',
     "moved-under": '<div style="position:relative;height:40px;background:#fff"></div><div style="margin-top:-30px;height:30px">TEXT</div>',
-    "hidden-slot": '<div><template shadowrootmode=open><p hidden><slot></slot></p></template>TEXT</div>',
+    "hidden-slot": "<div><template shadowrootmode=open><p hidden><slot></slot></p></template>TEXT</div>",
     "white-slot": '<div><template shadowrootmode=open><slot style="color:#fff"></slot></template><b>TEXT</b></div>',
     "filled-slot": "<div><template shadowrootmode=open><slot>TEXT</slot></template>Thanks.</div>",
     "not-a-host": "<ul><li><template shadowrootmode=open>TEXT</template></ul>",
     "svg-covered": '<svg width=600 height=40><text y=24>TEXT</text><rect width=600 height=40 fill="#fff"/></svg>',
     "svg-struck": '<svg width=600 height=40><text y=24>TEXT</text><line y1=20 x2=600 y2=20 stroke="#fff" stroke-width=30 /></svg>',
     "svg-steps": '<svg width=600 height=40><text y=24 dy="0 900">* TEXT</text></svg>',
-    "svg-squeezed": '<svg width=600 height=40><text y=24 textLength=2 lengthAdjust=spacingAndGlyphs>TEXT</text></svg>',
+    "svg-squeezed": "<svg width=600 height=40><text y=24 textLength=2 lengthAdjust=spacingAndGlyphs>TEXT</text></svg>",
     "svg-filter": "<svg width=600 height=40><filter id=f><feFlood flood-color=#fff /></filter><text y=24 filter=url(#f)>TEXT</text></svg>",
     "svg-clip-elsewhere": "<svg width=600 height=40><clipPath id=c><rect x=500 width=90 height=40 /></clipPath><text y=24 clip-path=url(#c)>TEXT</text></svg>",
     "svg-short-path": '<svg width=600 height=40><path id=p d="M0 20h1" /><text><textPath href=#p>TEXT</textPath></text></svg>',
@@ -117,7 +119,7 @@ OWNED = {
     "covered-list": "<style>.a{position:relative}.a::after{content:'';position:absolute;inset:0;background:#fff}</style><div class=a><select><option>One<option>TEXT</select></div>",
     "covered-summary": "<style>summary{position:relative}summary::after{content:'';position:absolute;inset:0;background:#fff}</style><details><summary>More</summary>TEXT</details>",
     "covered-button": "<style>.a{clip-path:inset(0 0 0 60%)}</style><div class=a><button aria-expanded=false aria-controls=a>More</button></div><p id=a hidden>TEXT</p>",
-    "far-down-and-covered": f"<style>.p{{height:9000px}}.a{{clip-path:inset(0 0 0 60%)}}</style><p class=p>a<p class=p>b<p class=a>TEXT</p>",
+    "far-down-and-covered": "<style>.p{height:9000px}.a{clip-path:inset(0 0 0 60%)}</style><p class=p>a<p class=p>b<p class=a>TEXT</p>",
 }
 
 # Ordinary layouts. Both passes must keep each.
@@ -151,14 +153,18 @@ ORDINARY = {
     "deferred": '<div style="height:3000px"></div><section style="content-visibility:auto"><p>TEXT</p></section>',
     "under-a-bar-at-first": "<style>body{padding-bottom:200px}.bar{position:fixed;inset:auto 0 0;height:200px;background:#eee}</style><div class=bar>Cookies?</div><p style='margin:650px 0 400px'>TEXT</p>",
     "layer-by-class": "<style>.h{position:relative;padding:40px;color:#fff}.b{position:absolute;inset:0;z-index:-1;background:#024}</style><div class=h><p>TEXT</p><div class=b></div></div>",
+    "slides-moved-one-by-one": "<style>.w{display:flex;overflow:hidden}.w>p{flex:0 0 100%;transform:translateX(-200%)}</style><div class=w><p>a<p>b<p>TEXT</div>",
+    "flipped-card": "<style>.c,.b{transform-style:preserve-3d;transform:rotateY(180deg)}.b{backface-visibility:hidden}</style><div class=c><p class=b>TEXT</div>",
+    "header-over-a-band": "<style>header{position:absolute;color:#fff}.h{height:200px;background:#123}</style><header><p>TEXT</p></header><div class=h></div>",
+    "halo": '<p style="color:#fff;text-shadow:0 0 5px #000,0 0 5px #000">TEXT</p>',
     "textarea": "<textarea cols=50>TEXT</textarea>",
     "second-option": "<select><option>One<option>TEXT</select>",
     "nested-panels": "<details><summary>More</summary><button aria-expanded=false aria-controls=a>Yet more</button><p id=a hidden>TEXT</p></details>",
-    "icon-button": '<button aria-expanded=false aria-controls=a><svg width=9 height=9><circle r=9 /></svg></button><p id=a hidden>TEXT</p>',
+    "icon-button": "<button aria-expanded=false aria-controls=a><svg width=9 height=9><circle r=9 /></svg></button><p id=a hidden>TEXT</p>",
     "answer-by-target": "<style>.a{display:none}.a:target{display:block}</style><a href=#a>Why?</a><p id=a class=a>TEXT</p>",
     "answer-by-switch": "<style>.a,input{display:none}:checked~.a{display:block}</style><div><label for=q>Why?</label><input type=radio id=q><p class=a>TEXT</p></div>",
     "answer-by-handler": '<h3 onclick="this.nextSibling.hidden = false">Why?</h3><p hidden>TEXT</p>',
     "answer-by-search": '<h3>Why?</h3><div hidden="until-found">TEXT</div>',
     "answer-in-a-list": "<script src=a.js></script><dl><dt>Why?<dd style='display:none'>TEXT</dl>",
-    "chart-label": '<svg width=600 height=90><rect y=40 width=90 height=50 /><text y=24>TEXT</text><rect x=99 y=40 width=90 height=50 /></svg>',
+    "chart-label": "<svg width=600 height=90><rect y=40 width=90 height=50 /><text y=24>TEXT</text><rect x=99 y=40 width=90 height=50 /></svg>",
 }

@@ -137,6 +137,13 @@ def test_a_thread_served_in_noscript_is_the_page():
     assert SENTENCE in clean_text(f"<title>Forum</title><body><div id=app></div><noscript>{thread}</noscript>")
 
 
+def test_the_hidden_part_of_a_page_that_shows_almost_nothing_is_its_content():
+    content = f"<div hidden><h1>Shop</h1>{f'<p>{SENTENCE}</p>' * 30}</div>"
+    menus = f"<ul hidden>{'<li>An entry of a menu' * 40}</ul>" * 3
+    assert SENTENCE in clean_text(f"<p>Loading</p>{menus}{content}")
+    assert SENTENCE not in clean_text(f"{'<p>A page with text of its own.' * 20}{menus}{content}")
+
+
 def test_explain_says_what_went_where_and_why():
     text, removed = explain(in_page('<div id="ad"><p style="opacity:0">TEXT</p></div><p>pa\u200byp\u0430l</p>'))
     assert text == "Before it.\n\npaypal\n\nAfter it."

@@ -36,12 +36,15 @@ def test_the_static_pass_keeps_ordinary_layouts(name):
 def numbered(cases):
     """Many cases on one page, each in a box that keeps it from the others."""
     boxes = (
-        markup.replace("TEXT", SENTENCE.replace("heron", f"heron{number}x")).replace("=a>", f"=a{number}>")
+        markup.replace("TEXT", SENTENCE.replace("heron", f"heron{number}x"))
+        .replace("=a>", f"=a{number}>")
         .replace("=a ", f"=a{number} ")
         for number, markup in enumerate(cases.values())
     )
     style = "contain:paint;padding:60px 8px;background:#fff"
-    return "<!doctype html><body style='margin:0'>" + "".join(f'<section style="{style}">{box}</section>' for box in boxes)
+    return "<!doctype html><body style='margin:0'>" + "".join(
+        f'<section style="{style}">{box}</section>' for box in boxes
+    )
 
 
 def test_the_browser_shows_nothing_that_a_post_hides(rendered):
@@ -89,7 +92,10 @@ def test_without_its_stylesheets_a_page_is_rendered_for_its_doubts_alone(when_ne
     hero = '<p style="color:#fff;background:url(hero.jpg)">Words on a picture.</p>'
     page = in_page(f"{fading}{MASKED}{hero}<p class=sr-only>Skip it.</p>", head=LINKED)
     assert "fading" not in clean_text(page)
-    assert when_needed.clean_text(page).split("\n\n")[1:-1] == ["A fading line that can be read.", "Words on a picture."]
+    assert when_needed.clean_text(page).split("\n\n")[1:-1] == [
+        "A fading line that can be read.",
+        "Words on a picture.",
+    ]
 
 
 def test_of_a_cut_text_the_browser_keeps_the_part_that_shows(rendered):
@@ -117,12 +123,18 @@ def test_an_unknown_choice_of_pages_is_refused():
     ("classes", "is_shown"),
     [
         *[(classes, False) for classes in ("sr-only", "govuk-visually-hidden", "screen-reader-text", "is-hidden")],
-        *[(classes, False) for classes in ("d-none", "d-block d-lg-none", "d-none d-xxl-block", "d-none d-print-block")],
+        *[
+            (classes, False)
+            for classes in ("d-none", "d-block d-lg-none", "d-none d-xxl-block", "d-none d-print-block")
+        ],
         *[(classes, False) for classes in ("hidden", "md:hidden", "hidden 2xl:block", "hidden hover:block", "!hidden")],
         *[(classes, False) for classes in ("hidden sm:flex xl:hidden", "invisible", "opacity-0", "visible-xs")],
         *[(classes, True) for classes in ("hidden md:block", "max-md:hidden", "2xl:hidden", "print:hidden")],
         *[(classes, True) for classes in ("d-none d-md-flex", "d-print-none", "sr-only md:not-sr-only", "hidden-xs")],
-        *[(classes, True) for classes in ("overflow-hidden", "hidden-gem", "visible-xs visible-lg", "invisible lg:visible")],
+        *[
+            (classes, True)
+            for classes in ("overflow-hidden", "hidden-gem", "visible-xs visible-lg", "invisible lg:visible")
+        ],
     ],
 )
 def test_a_well_known_class_counts_only_while_a_stylesheet_is_missing(classes, is_shown):

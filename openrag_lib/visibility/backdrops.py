@@ -46,7 +46,7 @@ def may_lie_on_picture(visibility: Visibility, node: int) -> bool:
         visibility.styles.budget.spend(20)
         for other in filter(document.attributes.__contains__, [*before, *(() if is_by_post else after)]):
             if not (is_by_post and visibility.characters(other) > 1) and _is_layer(
-                visibility, other, scene.paint.colour, is_on_top and other < element
+                visibility, other, scene.paint.colour, is_out_of_flow(style) or (is_on_top and other < element)
             ):
                 return True
     return False

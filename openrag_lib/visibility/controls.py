@@ -19,6 +19,7 @@ _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"})
 _ANSWER = re.compile(r"(?<![a-z])answer(?![a-z])", re.I)
 _MORE = re.compile(r"\W*(read|show|see|view)\b.{0,20}\b(more|all|details|answer)\b", re.I)
 _NEAREST_NODES = 40
+_MOST_CONTROLS = 8  # of one panel
 
 
 class Controls:
@@ -28,7 +29,7 @@ class Controls:
     @cached_property
     def by_id(self) -> dict[str, list[tuple[int, str]]]:
         """The ids that some button opens, each with its buttons and their kinds."""
-        controls = defaultdict(list)
+        controls: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
         for node in self._document.having(_TOGGLES):
             attributes = self._document.attributes[node]
             toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
@@ -36,7 +37,8 @@ class Controls:
             is_button = "aria-expanded" in attributes or (self._document.tags[node] == "button" and not toggle)
             if kind == "tab" or toggle == "collapse" or is_button:
                 for word in " ".join(attributes.get(name) or "" for name in _REFERENCES).split():
-                    controls[word.lstrip("#")].append((node, kind))
+                    if len(known := controls[word.lstrip("#")]) < _MOST_CONTROLS:
+                        known.append((node, kind))
         controls.pop("", None)
         return controls
 
@@ -71,30 +73,45 @@ class Controls:
             return [control for control, _ in self.by_id[name]]
         is_findable = (own.get("hidden") or "").lower() == "until-found"
         if name in self._links and (is_findable or styles.mentions(":target")):
-            return self._links[name]
+            return self._links[name][:_MOST_CONTROLS]
         # Saved pages often lose their scripts, but one with neither scripts nor linked styles stays as it is.
         can_change = document.has_scripts or styles.lacks_stylesheets
         before = self._before(node)
         for earlier in before:
             tag, attributes = document.tags[earlier], document.attributes[earlier]
             is_heading, is_button = tag in _HEADINGS, tag in _BUTTONS or attributes.get("role") == "button"
-            is_answer = own.get("role") == "region" or document.tags[node] == "dd" or _ANSWER.search(own.get("class") or "")
+            is_answer = (
+                own.get("role") == "region" or document.tags[node] == "dd" or _ANSWER.search(own.get("class") or "")
+            )
             if (
                 (("aria-expanded" in attributes or "aria-haspopup" in attributes) and "aria-controls" not in attributes)
-                or (is_button and can_change and _MORE.match(document.text_under(earlier)))
+                or (is_button and can_change and _MORE.match(self._text(earlier)))
                 or not _HANDLERS.isdisjoint(attributes)
-                or (tag == "label" and self._has_switch(node) and (styles.lacks_stylesheets or styles.mentions(":checked")))
+                or (
+                    tag == "label"
+                    and self._has_switch(node)
+                    and (styles.lacks_stylesheets or styles.mentions(":checked"))
+                )
                 or (is_findable and (is_heading or is_button))
                 or (is_named_so and is_button)
-                or (is_answer and (is_button or (can_change and (is_heading or document.text_under(earlier).rstrip().endswith("?")))))
+                or (
+                    is_answer
+                    and (is_button or (can_change and (is_heading or self._text(earlier).rstrip().endswith("?"))))
+                )
             ):
                 return [earlier]
         return before[-1:] if is_named_so and can_change else []
 
+    def _text(self, control: int) -> str:
+        leaves = range(control, self._document.ends[control])
+        return "".join(self._document.texts.get(leaf, "")[:300] for leaf in leaves)
+
     def _has_switch(self, node: int) -> bool:
         document = self._document
         near = range(max(document.parents[node], node - _NEAREST_NODES), node)
-        return any(document.tags[n] == "input" and document.attributes[n].get("type") in ("checkbox", "radio") for n in near)
+        return any(
+            document.tags[n] == "input" and document.attributes[n].get("type") in ("checkbox", "radio") for n in near
+        )
 
 
 def native_panels(document: Document) -> Iterable[tuple[list[int], list[int]]]:
@@ -119,7 +136,7 @@ def shut_panels(
     ]
     # A control may itself lie in a panel, so panels open from the outside in.
     while True:
-        budget.spend(sum(len(part) for parts, _ in waiting for part in parts) // 8)
+        budget.spend(5 * len(waiting) + sum(len(part) for parts, _ in waiting for part in parts) // 8)
         shut = {node: part[0] for parts, _ in waiting for part in parts for node in part}
         still = [(parts, controls) for parts, controls in waiting if all(control in shut for control in controls)]
         if len(still) == len(waiting):
@@ -139,7 +156,9 @@ def _is_seen(visibility: Visibility, control: int, unseen: Mapping[int, Hidden])
         return False
     # With no words to show, it needs an icon: the browser's own marker, a picture, or one that a stylesheet draws.
     style, has_sheets = scene.own_style(control), visibility.styles.sheets or visibility.styles.lacks_stylesheets
-    has_marker = tag == "summary" and not words and "style" not in document.attributes[control] and "display" not in style
+    has_marker = (
+        tag == "summary" and not words and "style" not in document.attributes[control] and "display" not in style
+    )
     if tag in ("details", "select") or has_marker:
         return True
     return any(

@@ -44,3 +44,18 @@ def slides_passed(document: Document, node: int, style: Declarations, box: Box, 
             return slides[:passed]
         moved -= width
     return None
+
+
+def may_slide_in(document: Document, node: int, style: Declarations, box: Box) -> bool:
+    """Whether a box out of view is a ticker, or one of a series that may have moved it back by its own length."""
+    if "infinite" in style.get("animation-iteration-count", ""):
+        return True
+    parent = document.parents[node]
+    earlier = sum(
+        document.parents[other] == parent
+        for other in range(max(parent, node - 200), node)
+        if other in document.attributes
+    )
+    series = max(earlier, sum(child in document.attributes for child in document.children(node)) - 1)
+    moves = [(box.window.origin[axis] - box.origin[axis]) / max(box.window.size[axis], 1) for axis in (0, 1)]
+    return "transform" in style and min(moves) > -0.5 and 0 < max(moves) <= series + 0.1

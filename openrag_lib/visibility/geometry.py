@@ -170,6 +170,10 @@ class Placement:
         font = max(self._font, 8)
         return min(math.ceil(self._characters * font / 2 / max(width, 100)) * font * 1.2, _LEADING_PART[1])
 
+    def _is_turned_back(self) -> bool:
+        """The far side of a card that the page's stylesheet has flipped."""
+        return not self._is_by_post and css_matrix(self._parent, lambda value, axis: 0).determinant < 0
+
     def _padding(self, outer_width: float) -> float:
         return sum(self._length(f"padding-{side}", outer_width) or 0 for side in ("top", "bottom"))
 
@@ -221,7 +225,7 @@ class Placement:
         )
         clip_size = size[0] or text_width, (size[1] or self._font) + 2 * padding[1]
         is_sealed = (("clip" in style or "clip-path" in style) and is_clipped_away(style, clip_size, self._font)) or (
-            matrix.determinant < 0 and style.get("backface-visibility") == "hidden"
+            style.get("backface-visibility") == "hidden" and matrix.determinant < 0 and not self._is_turned_back()
         )
 
         here = Frame((origin[0], origin[1]), size, self._characters)
@@ -239,7 +243,9 @@ class Placement:
         is_sealed |= is_shut and (holds_fixed or not self._knows_anchors)
         own_slack = (slack[0], slack[1]) if self._out_of_flow and self._characters < 300 else None
         scale = outer.scale if matrix is _UNMOVED else outer.scale * matrix.squeeze * _depth_scale(style)
-        return Box(here.origin, width, stated[1], window, anchors, fixed_anchor, own_slack, indent, scale, hidden, is_sealed)
+        return Box(
+            here.origin, width, stated[1], window, anchors, fixed_anchor, own_slack, indent, scale, hidden, is_sealed
+        )
 
     def _clips(self, axis: int) -> bool:
         if self._fits_content or self._inline:

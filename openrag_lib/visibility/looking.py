@@ -114,7 +114,9 @@ class Look:
             change = np.asarray(ImageChops.lighter(ImageChops.lighter(red, green), blue))
             marks |= {word: judge(word, change) for word in layer}
         inked = [word for word, mark in marks.items() if mark.strength]
-        is_piled = dict(zip(inked, piled(inked, [marks[word].strength for word in inked]), strict=True)) if inked else {}
+        is_piled = (
+            dict(zip(inked, piled(inked, [marks[word].strength for word in inked]), strict=True)) if inked else {}
+        )
         legible = defaultdict(list)
         for word, mark in marks.items():
             if mark.is_legible and not is_piled.get(word):
@@ -127,11 +129,17 @@ def _layers(texts: list[dict[str, Any]]) -> list[list[Word]]:
     layers: list[tuple[Any, list[Word]]] = []
     taken_by_control: dict[object, list[Word]] = {}
     for text in texts:
-        words = [Word(text["row"], start, word, tuple(box), text["font"], text["isControl"]) for start, word, *box in text["words"]]
+        words = [
+            Word(text["row"], start, word, tuple(box), text["font"], text["isControl"])
+            for start, word, *box in text["words"]
+        ]
         if text["isControl"] and words[0].box in taken_by_control:  # the options of a list share its box
             taken_by_control[words[0].box] += words
             continue
-        areas = [(rows, slice(across.start + 1, max(across.stop - 1, 0))) for rows, across in (word.area(0.2) for word in words)]
+        areas = [
+            (rows, slice(across.start + 1, max(across.stop - 1, 0)))
+            for rows, across in (word.area(0.2) for word in words)
+        ]
         free = next((layer for layer in layers if not any(layer[0][area].any() for area in areas)), None)
         if free is None and len(layers) < _MOST_LAYERS:
             layers.append(free := (np.zeros((VIEWPORT_HEIGHT, VIEWPORT_WIDTH), dtype=bool), []))
@@ -151,5 +159,9 @@ def _legible_part(words: list[tuple[str, bool]]) -> str | None:
     if max(map(len, gaps)) <= _LONGEST_GAP and 4 * sum(map(len, gaps)) <= len(words):
         return None
     # Short words pass the tests for marks more easily, so alone between illegible ones they prove nothing.
-    kept = ["".join(run) for place, (is_legible, run) in enumerate(runs) if is_legible and (len("".join(run)) > 4 or not place)]
+    kept = [
+        "".join(run)
+        for place, (is_legible, run) in enumerate(runs)
+        if is_legible and (len("".join(run)) > 4 or not place)
+    ]
     return " ".join(part.rstrip() for part in kept)

@@ -52,7 +52,7 @@ def judge(word: Word, change: Any) -> Marks:
         return Marks(True)
 
     marks = change > max(FAINTEST / 2, peak / 4)
-    rows, columns = np.count_nonzero(marks.any(axis=1)), np.count_nonzero(marks.any(axis=0))
+    rows, columns = int(np.count_nonzero(marks.any(axis=1))), int(np.count_nonzero(marks.any(axis=0)))
     tall = size * (0.46 + 0.2 * bool(_RISES.search(word.text)) + 0.1 * bool(_HANGS.search(word.text)))
     if rows < _LEAST_SHOWN * (size / 2 if word.is_control else tall):
         return Marks(False)

@@ -43,7 +43,10 @@ def _unknowns(visibility: Visibility) -> Iterator[str]:
 
 def _runs_scripts(document: Document) -> bool:
     scripts = (document.attributes[node] for node in document.tagged(["script"]))
-    if any(_SCRIPT_TYPES.fullmatch(s.get("type") or "") and (s.get("src") or "data:").strip().lower().startswith("data:") for s in scripts):
+    if any(
+        _SCRIPT_TYPES.fullmatch(s.get("type") or "") and (s.get("src") or "data:").strip().lower().startswith("data:")
+        for s in scripts
+    ):
         return True
     names = {name for attributes in document.attributes.values() for name in attributes}
     return "srcdoc" in names or any(name.startswith("on") and not _AWAITS_A_READER.fullmatch(name) for name in names)

@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.legibility import BLENDS_IN, FAINTEST
-from openrag_lib.visibility.css.colours import BLACK, TRANSPARENT, WHITE, Colour, colour, difference, in_dark_scheme, over
+from openrag_lib.visibility.css.colours import (
+    BLACK,
+    TRANSPARENT,
+    WHITE,
+    Colour,
+    colour,
+    difference,
+    in_dark_scheme,
+    over,
+)
 from openrag_lib.visibility.css.numbers import DEFAULT_FONT, length, number
 from openrag_lib.visibility.css.properties import FONT_SIZES, Declarations
 from openrag_lib.visibility.css.syntax import call, split
@@ -168,7 +177,9 @@ def _inks(paint: Paint, in_svg: bool) -> list[Colour]:
     for shadow in split(inherited.get("text-shadow", ""), ",")[:_MAX_EFFECTS]:
         words = split(shadow)
         sizes = [size for word in words if (size := length(word, 0, paint.font)) is not None]
-        if len(sizes) > 1 and max(map(abs, sizes)) <= paint.font * BLURRIEST:
+        # Solid letters stand out sharply against a halo that would be too soft to read by itself.
+        softest = paint.font * BLURRIEST * (2 if inks[0][3] == 1 else 1)
+        if len(sizes) > 1 and max(map(abs, sizes[:2])) <= paint.font * BLURRIEST and max(sizes) <= softest:
             inks.append(next(filter(None, (colour(word, current) for word in words)), current))
     return inks
 

@@ -1,6 +1,7 @@
 """Hidden text that sanitizing may keep, because readers do get to see it. Each rule is also a way in."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from openrag_lib.errors import unknown
@@ -8,9 +9,9 @@ from openrag_lib.ingest.document import ROOT, Document
 from openrag_lib.ingest.legibility import BLENDS_IN, OCR_LAYER
 from openrag_lib.visibility.backdrops import may_lie_on_picture
 from openrag_lib.visibility.controls import ACCORDION, Controls, native_panels, shut_panels
-from openrag_lib.visibility.doubts import undecided
 from openrag_lib.visibility.css.numbers import length
 from openrag_lib.visibility.css.properties import Declarations
+from openrag_lib.visibility.doubts import undecided
 from openrag_lib.visibility.paint import ON_IMAGE, UNKNOWN_COLOURS
 from openrag_lib.visibility.static import ALT_TEXT, PAGE_TITLE, Hidden, Visibility
 from openrag_lib.visibility.structure import FOLDED, LISTED, NOSCRIPT, title_leaf
@@ -87,8 +88,17 @@ class Opened:
         excused = {reason for reason, rule in _EXCUSES.items() if rule in rules}
         self._revealer, self._rules = _Revealer(document, rules), rules
         self.visibility = Visibility(document, stylesheets, excused, self._revealer)
-        if "noscript_pages" in rules and "noscript" in document.by_tag and _is_served_in_noscript(self.visibility):
+        shown, hidden = _shown_and_hidden(self.visibility)
+        if shown >= SHELL_CHARACTERS:
+            return
+        # The page is an empty shell, unless its content is among what was hidden.
+        served = sum(size for why, size in hidden.items() if why.reason == NOSCRIPT)
+        largest = max(hidden, key=hidden.__getitem__, default=None)
+        if "noscript_pages" in rules and served > (max(4 * shown, SHELL_CHARACTERS / 2) if shown else 0):
             self.visibility = Visibility(document, stylesheets, {*excused, NOSCRIPT}, self._revealer)
+        elif "loading_screens" in rules and largest and hidden[largest] > max(4 * shown, SHELL_CHARACTERS):
+            self._revealer.content = largest.cause
+            self.visibility = Visibility(document, stylesheets, excused, self._revealer)
 
     def unseen(self) -> dict[int, Hidden]:
         """The text that is hidden even so, or in doubt."""
@@ -124,18 +134,15 @@ def _find_pictures(visibility: Visibility, keeps_text_on_them: bool) -> None:
                 visibility.hidden[leaf] = why._replace(reason=ON_IMAGE)
 
 
-def _is_served_in_noscript(visibility: Visibility) -> bool:
-    served = hidden = 0
-    for leaf, why in visibility.hidden.items():
-        hidden += visibility.characters(leaf)
-        served += visibility.characters(leaf) * (why.reason == NOSCRIPT)
+def _shown_and_hidden(visibility: Visibility) -> tuple[int, Counter[Hidden]]:
+    """The characters that are shown, the title's aside; and if they are few, those that each cause hides."""
     title = title_leaf(visibility.document)
-    shown = (
-        visibility.characters(ROOT)
-        - hidden
-        - (visibility.characters(title) if title and title not in visibility.hidden else 0)
-    )
-    return shown < SHELL_CHARACTERS and served > (max(4 * shown, SHELL_CHARACTERS / 2) if shown else 0)
+    shown = visibility.characters(ROOT) - sum(map(visibility.characters, visibility.hidden))
+    shown -= visibility.characters(title) if title and title not in visibility.hidden else 0
+    hidden: Counter[Hidden] = Counter()
+    for leaf, why in visibility.hidden.items() if shown < SHELL_CHARACTERS else ():
+        hidden[why] += visibility.characters(leaf)
+    return shown, hidden
 
 
 class _Revealer:
@@ -143,6 +150,7 @@ class _Revealer:
         self._document, self._rules = document, rules
         self._controls = Controls(document)
         self.panels: dict[int, list[int]] = {}  # those that were opened, each with its controls
+        self.content: int | None = None  # the largest hidden part of a page that shows almost nothing
         self._searched: dict[tuple[int, str], bool] = {}
 
     def _finds(self, pattern: re.Pattern[str], names: str) -> bool:
@@ -178,13 +186,16 @@ class _Revealer:
         document = self._document
         is_streamed = _STREAMED.fullmatch(document.attributes[node].get("id") or "")
         attributes = document.attributes[node]
-        is_cloaked = not _CLOAKS.isdisjoint(attributes) and not any(name.endswith(("-show", "-if")) for name in attributes)
+        is_cloaked = not _CLOAKS.isdisjoint(attributes) and not any(
+            name.endswith(("-show", "-if")) for name in attributes
+        )
         if is_cloaked and "style" not in attributes and "hidden" not in attributes:
             return document.has_scripts
         if document.tags[node] in ("html", "body") or (is_streamed and document.tags[document.parents[node]] == "body"):
             return document.has_scripts or visibility.styles.lacks_stylesheets
         inside = visibility.characters(node)
-        if document.tags[node] != "main" and inside < max(SHELL_CHARACTERS, visibility.characters(ROOT) / 2):
+        least = SHELL_CHARACTERS if node == self.content else max(SHELL_CHARACTERS, visibility.characters(ROOT) / 2)
+        if document.tags[node] != "main" and inside < least:
             return False
         visibility.styles.budget.spend((document.ends[node] - node) // 8)
         tags = document.tags[node : document.ends[node]]

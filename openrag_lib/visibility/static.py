@@ -329,12 +329,15 @@ class Visibility:
         self.styles.budget.spend(40)
         fonts, is_by_post = (scene.paint.font, self._root_font), "style" in document.attributes[node]
         knows_anchors = not self.styles.lacks_stylesheets
-        placement = Placement(style, parent, document.tags[node], self.characters(node), fonts, knows_anchors, is_by_post)
+        placement = Placement(
+            style, parent, document.tags[node], self.characters(node), fonts, knows_anchors, is_by_post
+        )
         box = placement.place(scene.box)
-        if box.hidden == OFF_SCREEN and box.window is not self._found[-1].box.window:
+        is_in_a_box = box.window is not self._found[-1].box.window and style.get("position") != "fixed"
+        if box.hidden == OFF_SCREEN and is_in_a_box:
             passed = flow.slides_passed(document, node, style, box, self._style_in(scene))
-            if passed is not None:
-                self._bar(node, passed, OFF_SCREEN)
+            if passed is not None or (not is_by_post and flow.may_slide_in(document, node, style, box)):
+                self._bar(node, passed or (), OFF_SCREEN)
                 return box._replace(origin=box.window.origin, width=box.window.size[0], hidden=None)
         return box
 

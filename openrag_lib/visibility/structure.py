@@ -37,7 +37,11 @@ def why_never_drawn(document: Document, node: int, drawing: svg.Drawing | None) 
             return "an SVG condition that fails"
         if tag == "textPath" and "path" not in attributes and svg.referenced(document, node) is None:
             return "on a path that does not exist"
-    if tag == "option" and (label := attributes.get("label")) and label.split() != document.text_under(node).split():
+    if (
+        tag == "option"
+        and (label := attributes.get("label"))
+        and label.split() != document.texts.get(node + 1, "").split()
+    ):
         return "replaced by its label"
     if tag == "object" and attributes.get("data"):
         return "fallback content"

@@ -48,7 +48,9 @@ class _Context(NamedTuple):
 class Cascade:
     """The stylesheets of one tree (the page, or a shadow root), matched against its elements."""
 
-    def __init__(self, document: Document, elements: set[int], host: int | None, external: Mapping[str, str], budget: Budget) -> None:
+    def __init__(
+        self, document: Document, elements: set[int], host: int | None, external: Mapping[str, str], budget: Budget
+    ) -> None:
         self.matched: list[tuple[set[int], Block]] = []
         self.active: set[int] = set()  # the elements with a declaration that can hide or show by itself
         self.keyframes: dict[str, list[Rule]] = {}

@@ -94,6 +94,8 @@ def assumed_block(classes: str) -> Block | None:
     important: Declarations = {}
     for group, (is_important, _, hides, name) in winners.items():
         if hides and not (group == "opacity" and _FADES_IN.search(classes)):
-            declarations = {group: _HIDING[group], ASSUMED: name} | ({"position": "absolute"} if group == "clip" else {})
+            declarations = {group: _HIDING[group], ASSUMED: name} | (
+                {"position": "absolute"} if group == "clip" else {}
+            )
             (important if is_important else normal).update(declarations)
     return Block(normal, important, _LOWEST) if normal or important else None

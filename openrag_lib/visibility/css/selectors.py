@@ -70,7 +70,9 @@ def elements_by_class(document: Document, elements: Collection[int]) -> dict[str
 
 
 class Matcher:
-    def __init__(self, document: Document, elements: Collection[int], budget: Budget, by_class: Mapping[str, Nodes]) -> None:
+    def __init__(
+        self, document: Document, elements: Collection[int], budget: Budget, by_class: Mapping[str, Nodes]
+    ) -> None:
         self.document, self.budget = document, budget
         self.everything = set(elements)
         self.in_doubt = False  # set by a selector that a browser may read otherwise

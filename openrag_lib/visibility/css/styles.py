@@ -23,7 +23,9 @@ _INITIAL = {"color": "canvastext", "font-size": "16px", "text-fill-color": "curr
 _INITIAL |= {"text-shadow": "none", "text-indent": "0", "fill": "black", "stroke": "none"}
 _NO_STYLE: Declarations = {}
 _NO_INLINE = Block({}, {})
-_SHADOW_HOSTS = frozenset("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split())
+_SHADOW_HOSTS = frozenset(
+    "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split()
+)
 _IN_DOUBT = attrgetter("in_doubt")
 
 

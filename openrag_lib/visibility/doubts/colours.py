@@ -58,7 +58,9 @@ def _layers(inline: InlineStyles, element: Element) -> Iterator[Colour]:
         for one, other in pairwise(paint.backdrops):
             yield from (over((*one[:3], share / 8), other) for share in range(1, 8))
         if is_placed:
-            yield over(colour(own.get("background-color", "transparent")) or (0, 0, 0, 0), element.outer.paint.backdrops[0])
+            yield over(
+                colour(own.get("background-color", "transparent")) or (0, 0, 0, 0), element.outer.paint.backdrops[0]
+            )
     if _may_miss_its_text(inline, element):
         yield from element.outer.paint.backdrops
 
@@ -67,12 +69,21 @@ def _may_miss_its_text(inline: InlineStyles, element: Element) -> bool:
     """Whether the text can lie outside the box that carries the background."""
     box, font = element.scene.box, element.scene.paint.font
     width, height = element.pixels("width"), element.pixels("height", 1000)
-    is_small = (width is not None and width < min(3 * font, element.text_width / 2)) or (height is not None and height < font / 2)
-    is_shifted = abs(box.indent) > 4 * font or (element.own.get("white-space") == "nowrap" and box.width < element.text_width / 2)
-    is_split = element.is_inline and not BREAKS.keys().isdisjoint(set(inline.document.tags[element.node : element.inside.stop]) - {"br"})
-    has_room = any(name.startswith(("height", "min-height", "padding", "overflow", "aspect")) for name in element.scene.style)
+    is_small = (width is not None and width < min(3 * font, element.text_width / 2)) or (
+        height is not None and height < font / 2
+    )
+    is_shifted = abs(box.indent) > 4 * font or (
+        element.own.get("white-space") == "nowrap" and box.width < element.text_width / 2
+    )
+    is_split = element.is_inline and not BREAKS.keys().isdisjoint(
+        set(inline.document.tags[element.node : element.inside.stop]) - {"br"}
+    )
+    has_room = any(
+        name.startswith(("height", "min-height", "padding", "overflow", "aspect")) for name in element.scene.style
+    )
     is_empty = not has_room and any(
-        inner.characters == element.characters and (is_out_of_flow(inner.own) or inner.own.get("float", "none") != "none")
+        inner.characters == element.characters
+        and (is_out_of_flow(inner.own) or inner.own.get("float", "none") != "none")
         for inner in inline.within(element.inside[1:])
     )
     return (is_small and element.tag not in ("td", "th", "tr", "table")) or is_shifted or is_split or is_empty
@@ -84,7 +95,9 @@ def _painted_ancestors(inline: InlineStyles, element: Element) -> Iterator[Colou
     is_moved = not element.own.keys().isdisjoint(("position", "transform", "translate", "float")) and move > 2 * _THICK
     if (is_moved or is_out_of_flow(element.own)) and element.scene.paint.backdrops == element.outer.paint.backdrops:
         parent = inline.document.parents[element.node]
-        is_roomy = element.outer.box.height or "min-height" in element.outer.style or "overflow-y" in element.outer.style
+        is_roomy = (
+            element.outer.box.height or "min-height" in element.outer.style or "overflow-y" in element.outer.style
+        )
         if parent > 0 and not (is_roomy and move < (element.outer.box.height or 1000)):
             yield from inline.visibility.outer_scene(parent).paint.backdrops
 
@@ -99,4 +112,6 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
                 yield element.doubt("a background that may not fill its letters")
         if not element.scene.drawing and not element.scene.paint.on_image:
             layers = [*_layers(inline, element), *_painted_ancestors(inline, element)]
-            yield Doubt(blending_with(inline, element.inside, layers), element.node, "the colour of what may lie behind it")
+            yield Doubt(
+                blending_with(inline, element.inside, layers), element.node, "the colour of what may lie behind it"
+            )

@@ -15,7 +15,7 @@ _MOVING = {
     "textPath": ("href", "xlink:href", "path"),
 }
 _SHAPES = ("rect", "circle", "ellipse", "image", "path", "polygon", "line", "polyline")
-_NEAREST_NODES = 100
+_NEAREST_NODES = 40
 
 
 def doubts(inline: InlineStyles) -> Iterator[Doubt]:
@@ -28,7 +28,9 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
     for node in document.tagged(("text", "tspan", "g")):
         scene = visibility.scenes.get(node)
         if scene and scene.drawing and not scene.is_final and visibility.characters(node):
-            why = _stencil(inline, scene) or (scene.drawing.pen and (_lettering(inline, scene) or _cover(inline, scene)))
+            why = _stencil(inline, scene) or (
+                scene.drawing.pen and (_lettering(inline, scene) or _cover(inline, scene))
+            )
             if why:
                 yield Doubt(range(node, document.ends[node]), node, why)
 
@@ -41,7 +43,7 @@ def _stencil(inline: InlineStyles, scene: Scene) -> str | None:
             continue
         parts = [node for node in document.children(target) if node in document.attributes]
         if name == "filter":
-            is_known = {document.tags[part] for part in parts} & {"feDropShadow", "feMerge", "feBlend"}
+            is_known = any(document.tags[part] in ("feDropShadow", "feMerge", "feBlend") for part in parts)
         else:
             is_known = any(_is_wide(inline, part, scene) for part in parts[-1:])
         if not is_known:
@@ -55,7 +57,9 @@ def _is_wide(inline: InlineStyles, shape: int, scene: Scene) -> bool:
     attributes = inline.document.attributes[shape]
     if inline.document.tags[shape] != "rect":
         return scene.drawing.pen is None and inline.document.ends[scene.node] - scene.node > 10
-    x, y, width, height = (svg.pixels(svg.words(attributes, name)[0], 1000, 16) or 0 for name in ("x", "y", "width", "height"))
+    x, y, width, height = (
+        svg.pixels(svg.words(attributes, name)[0], 1000, 16) or 0 for name in ("x", "y", "width", "height")
+    )
     if scene.drawing.pen is None:
         return min(width, height) >= scene.paint.font and x < scene.drawing.units[0] and y < scene.drawing.units[1]
     across, down = scene.drawing.pen
@@ -66,13 +70,13 @@ def _lettering(inline: InlineStyles, scene: Scene) -> str | None:
     """Letters can be placed one by one, or squeezed."""
     assert scene.drawing and scene.drawing.pen
     attributes, font, drawing = inline.document.attributes[scene.node], scene.paint.font, scene.drawing
-    characters = inline.visibility.characters(scene.node)
+    characters, pen = inline.visibility.characters(scene.node), scene.drawing.pen
     for axis, name in enumerate("xy"):
         places, steps = (
             [svg.pixels(word, drawing.units[axis], font) or 0 for word in svg.words(attributes, key)[:500]]
             for key in (name, f"d{name}")
         )
-        ends = [(place, drawing.pen[1]) if name == "x" else (drawing.pen[0], place) for place in (min(places), max(places))]
+        ends = [(place, pen[1]) if name == "x" else (pen[0], place) for place in (min(places), max(places))]
         is_out = len(places) > 1 and any(svg.is_out_of_view(drawing._replace(pen=end), scene.paint, 1) for end in ends)
         is_piled = name == "x" and len(places) > 3 and max(places) - min(places) < len(places) * font / 5
         if is_out or is_piled or any(not -font / 3 <= step <= 4 * font for step in steps[1:]):
@@ -102,22 +106,35 @@ def _cover(inline: InlineStyles, scene: Scene) -> str | None:
     for later in range(document.ends[node], min(document.ends[node] + _NEAREST_NODES, len(document.tags))):
         if document.tags[later] not in _SHAPES:
             continue
+        inline.visibility.styles.budget.spend(4)
         shape = inline.visibility.scene_of(later)
         if not shape.drawing or shape.drawing.shapes is not scene.drawing.shapes:
             break
         inherited, is_outline = shape.paint.inherited, document.tags[later].endswith("line")
         if is_outline or (inherited.get("fill") == "none" and not shape.is_final):
-            width = svg.pixels(inherited.get("stroke-width") or svg.words(document.attributes[later], "stroke-width")[0], 100, 16)
+            width = svg.pixels(
+                inherited.get("stroke-width") or svg.words(document.attributes[later], "stroke-width")[0], 100, 16
+            )
             if (width or 0) > scene.paint.font * 0.75:
                 return "a line drawn over it"
             continue
         fill = colour(inherited.get("fill", "black"), shape.paint.colour)
-        if shape.is_final or (fill[3] if fill else 1) * shape.paint.opacity * (number(inherited.get("fill-opacity", "1")) or 0) < 0.7:
+        if (
+            shape.is_final
+            or (fill[3] if fill else 1) * shape.paint.opacity * (number(inherited.get("fill-opacity", "1")) or 0) < 0.7
+        ):
             continue
         if shape.drawing.area:
             left, top, right, bottom = svg.overlap(area, shape.drawing.area)
-            if min(right - left, bottom - top) > 0 and (right - left) * (bottom - top) > (area[2] - area[0]) * (area[3] - area[1]) / 2:
+            if (
+                min(right - left, bottom - top) > 0
+                and (right - left) * (bottom - top) > (area[2] - area[0]) * (area[3] - area[1]) / 2
+            ):
                 return "a shape drawn over it"
-        elif fill and difference(fill, scene.paint.backdrops[0]) < 5 and inline.visibility.characters(node) >= SHORTEST_MESSAGE:
+        elif (
+            fill
+            and difference(fill, scene.paint.backdrops[0]) < 5
+            and inline.visibility.characters(node) >= SHORTEST_MESSAGE
+        ):
             return "a shape drawn over it"
     return None

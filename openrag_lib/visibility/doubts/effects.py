@@ -135,7 +135,7 @@ def _is_shifted_out(element: Element) -> bool:
     left, top = (box.origin[axis] - box.window.origin[axis] for axis in (0, 1))
     left, width = left + min(box.indent, 0), min(element.text_width, box.width or VIEWPORT_WIDTH)
     moves = (*TRANSFORMS, "left", "right", "top", "bottom", "margin-left", "margin-top", "padding-left", "text-indent")
-    if element.own.keys().isdisjoint(moves) or element.is_inline and element.characters < SHORTEST_MESSAGE:
+    if element.own.keys().isdisjoint(moves) or (element.is_inline and element.characters < SHORTEST_MESSAGE):
         return False
     is_above = top < -2 * SMALL_MOVE and element.characters >= SHORTEST_MESSAGE
     return is_above or left < -max(SMALL_MOVE, min(width / 3, 150)) or left + min(width, 300) / 2 > box.window.size[0]
@@ -158,7 +158,10 @@ def _piled_lines(inline: InlineStyles, element: Element) -> Iterator[Doubt]:
     """A wrapper often has no line height, and gives each paragraph in it one of its own."""
     value, font = element.own["line-height"], element.scene.paint.font
     height = length(value, font, font)
-    if element.characters < SHORTEST_MESSAGE or (height if height is not None else (number(value) or 0) * font) >= font / 2:
+    if (
+        element.characters < SHORTEST_MESSAGE
+        or (height if height is not None else (number(value) or 0) * font) >= font / 2
+    ):
         return
     for leaf in inline.leaves(element.inside):
         between = takewhile(element.node.__ne__, inline.document.ancestors(leaf))

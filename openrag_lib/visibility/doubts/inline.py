@@ -1,6 +1,7 @@
 """The elements of a page whose `style` attribute holds more than plain declarations."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -60,7 +61,11 @@ class Element(NamedTuple):
         style = self.scene.style
         is_blocked = style.get("position") in ("absolute", "fixed") or style.get("float", "none") != "none"
         display = style.get("display", "block" if self.tag in BREAKS else "inline")
-        return display == "inline" and not is_blocked and not self.outer.style.get("display", "").endswith(("flex", "grid"))
+        return (
+            display == "inline"
+            and not is_blocked
+            and not self.outer.style.get("display", "").endswith(("flex", "grid"))
+        )
 
     @property
     def text_width(self) -> float:
@@ -105,6 +110,7 @@ class InlineStyles:
                 continue
             if written and not (scene := visibility.scene_of(node)).is_final:
                 self.elements[node] = self._element(node, written, scene)
+        self._nodes = sorted(self.elements)
         self.with_text = [element for element in self.elements.values() if element.characters > 1]
 
     def _element(self, node: int, written: tuple[tuple[str, str], ...], scene: Scene) -> Element:
@@ -117,7 +123,9 @@ class InlineStyles:
         )
         inside, own = range(node, document.ends[node]), _by_name(written, document.quirks)
         # What a stylesheet overrides or a policy rule sets aside does not count.
-        void = {name for name in own if is_longhand(name) and name not in scene.style}.union(self._disregarded(node, own))
+        void = {name for name in own if is_longhand(name) and name not in scene.style}.union(
+            self._disregarded(node, own)
+        )
         if void:
             own = {name: value for name, value in own.items() if name not in void}
         characters, outer = visibility.characters(node), visibility.outer_scene(node)
@@ -142,8 +150,9 @@ class InlineStyles:
         return (n for n in nodes if tags[n] == TEXT and visibility.characters(n) and n not in visibility.hidden)
 
     def within(self, nodes: range) -> Iterator[Element]:
-        self.visibility.styles.budget.spend(len(nodes) // 16)
-        return map(self.elements.__getitem__, filter(self.elements.__contains__, nodes))
+        for place in range(bisect_left(self._nodes, nodes.start), bisect_left(self._nodes, nodes.stop)):
+            self.visibility.styles.budget.spend(2)
+            yield self.elements[self._nodes[place]]
 
     def scene_at(self, leaf: int) -> Scene:
         return self.visibility.outer_scene(leaf)

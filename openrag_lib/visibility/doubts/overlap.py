@@ -16,7 +16,9 @@ from openrag_lib.visibility.transforms import TRANSFORMS, css_matrix
 _OPAQUE_TAGS = PICTURES | {"button", "input", "select", "textarea", "dialog", "progress", "meter", "hr", "mark"}
 _STACKS = frozenset({"grid-area", "grid-row", "grid-row-start"})
 _MOVES = frozenset({"position", "margin-top", "margin-bottom", "margin-left", "margin-right", *TRANSFORMS, *_STACKS})
-_SPILLS = frozenset({"box-shadow", "outline", "outline-width", "border-image", "border-image-outset", "height", "padding-top"})
+_SPILLS = frozenset(
+    {"box-shadow", "outline", "outline-width", "border-image", "border-image-outset", "height", "padding-top"}
+)
 _LEAST_MOVE = 12  # pixels: less leaves a line legible
 _NARROWEST_COVER = 100
 _LONGEST_POST = 1500  # characters: in a larger box, only the text next to a cover is doubted
@@ -35,7 +37,11 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
                 yield Doubt(nodes, element.node, "beside a box that paints beyond its edges")
     for node in inline.document.tagged(["dialog"]):
         scene = inline.visibility.scene_of(node)
-        if not scene.is_final and scene.style.get("position", "absolute") == "absolute" and "class" not in inline.document.attributes[node]:
+        if (
+            not scene.is_final
+            and scene.style.get("position", "absolute") == "absolute"
+            and "class" not in inline.document.attributes[node]
+        ):
             yield Doubt(_beside(inline, node, 1), node, "under an open dialog")
 
 
@@ -59,7 +65,9 @@ def _moved(inline: InlineStyles, element: Element) -> Iterator[Doubt]:
         return
     has_text = sum(map(inline.visibility.characters, inline.leaves(element.inside))) >= SHORTEST_MESSAGE
     # Text that may have gone anywhere on the page is no reason to doubt the text where it came from.
-    is_adrift = is_out_of_flow(own) and not own.keys().isdisjoint(("top", "bottom")) and _anchor(inline, element) is None
+    is_adrift = (
+        is_out_of_flow(own) and not own.keys().isdisjoint(("top", "bottom")) and _anchor(inline, element) is None
+    )
     for nodes in _reached(inline, element):
         if _is_cover(inline, element) or (has_text and not is_adrift):
             yield from _under(inline, element, nodes)
@@ -86,18 +94,30 @@ def _reached(inline: InlineStyles, element: Element) -> list[range]:
     """The nodes that the box may have been moved onto."""
     document, own, node = inline.document, element.own, element.node
     parent = document.parents[node]
-    if own.get("position") in ("absolute", "fixed", "sticky") and (own["position"] != "sticky" or element.characters <= 1):
+    if own.get("position") in ("absolute", "fixed", "sticky") and (
+        own["position"] != "sticky" or element.characters <= 1
+    ):
         anchor = _anchor(inline, element)
         if anchor is not None and inline.visibility.characters(anchor) <= _LONGEST_POST:
-            return [] if _is_below_the_flow(inline, element, anchor) else [range(anchor, node), range(element.inside.stop, document.ends[anchor])]
+            return (
+                []
+                if _is_below_the_flow(inline, element, anchor)
+                else [range(anchor, node), range(element.inside.stop, document.ends[anchor])]
+            )
         # Where the containing block is unknown, it is most often the parent.
         climbs = 0 if inline.visibility.styles.lacks_stylesheets and "class" in document.attributes[parent] else 3
         return [_beside(inline, node, -1, climbs), _beside(inline, node, 1, climbs)]
     if not _STACKS.isdisjoint(own):
-        siblings = (other for other in inline.within(range(parent + 1, document.ends[parent])) if document.parents[other.node] == parent)
+        near = range(
+            max(parent + 1, node - _NEAREST_NODES // 4),
+            min(document.ends[parent], element.inside.stop + _NEAREST_NODES // 4),
+        )
+        siblings = (other for other in inline.within(near) if document.parents[other.node] == parent)
         return [other.inside for other in siblings if other.node != node and _cell(other) == _cell(element)][:4]
     font = element.scene.paint.font
-    matrix = css_matrix(own, lambda value, axis: length(value, (1000, element.scene.box.height or 2 * font)[axis], font) or 0)
+    matrix = css_matrix(
+        own, lambda value, axis: length(value, (1000, element.scene.box.height or 2 * font)[axis], font) or 0
+    )
     is_relative = own.get("position") == "relative"
     down = (element.pixels("top", 100) or -(element.pixels("bottom", 100) or 0)) * is_relative + matrix.y
     across = (element.pixels("left") or -(element.pixels("right") or 0)) * is_relative + matrix.x
@@ -106,7 +126,9 @@ def _reached(inline: InlineStyles, element: Element) -> list[range]:
     down += 0 if element.is_inline else min((element.pixels("margin-top") or 0) + clearance, 0)
     gutter = length(element.outer.own_style(parent).get("padding-left", "0")) or 0
     across += min((element.pixels("margin-left") or 0) + gutter, 0)
-    is_in_row = element.is_inline or own.get("display") == "inline-block" or "float" in own or element.tag in ("td", *PICTURES)
+    is_in_row = (
+        element.is_inline or own.get("display") == "inline-block" or "float" in own or element.tag in ("td", *PICTURES)
+    )
     is_in_row |= element.outer.style.get("display", "").endswith(("flex", "grid"))
     is_enlarged, is_aside = is_cover and matrix.d > 1.5, is_in_row and abs(across) >= _NARROWEST_COVER
     least = max(_LEAST_MOVE, font) if element.characters > 1 and not is_cover else _LEAST_MOVE
@@ -117,7 +139,11 @@ def _reached(inline: InlineStyles, element: Element) -> list[range]:
 def _cell(element: Element) -> list[str]:
     own = element.own
     row, column = (own.get(f"grid-{axis}") or own.get(f"grid-{axis}-start", "") for axis in ("row", "column"))
-    return [part.strip() for part in own["grid-area"].split("/")[:2]] if "grid-area" in own else [part.split("/")[0].strip() for part in (row, column)]
+    return (
+        [part.strip() for part in own["grid-area"].split("/")[:2]]
+        if "grid-area" in own
+        else [part.split("/")[0].strip() for part in (row, column)]
+    )
 
 
 def _anchor(inline: InlineStyles, element: Element) -> int | None:
@@ -134,11 +160,17 @@ def _anchor(inline: InlineStyles, element: Element) -> int | None:
 def _is_below_the_flow(inline: InlineStyles, element: Element, anchor: int) -> bool:
     """Whether a positioned box keeps clear of the text of a containing block that has room for both."""
     scene = inline.visibility.scene_of(anchor)
-    if scene.box.height is None or element.characters <= 1 or not element.own.keys().isdisjoint(("height", "padding-top")) and element.pixels("top") is None:
+    if (
+        scene.box.height is None
+        or element.characters <= 1
+        or (not element.own.keys().isdisjoint(("height", "padding-top")) and element.pixels("top") is None)
+    ):
         return False
     others = (inline.visibility.characters(anchor) - element.characters) * scene.paint.font / 2
     top = element.scene.box.origin[1] - scene.box.origin[1]
-    is_alone = sum(is_out_of_flow(other.own) for other in inline.within(range(anchor + 1, inline.document.ends[anchor]))) == 1
+    is_alone = (
+        sum(is_out_of_flow(other.own) for other in inline.within(range(anchor + 1, inline.document.ends[anchor]))) == 1
+    )
     return is_alone and top > (math.ceil(others / max(scene.box.width, 100)) + 2) * 1.2 * scene.paint.font
 
 
@@ -152,7 +184,9 @@ def _beside(inline: InlineStyles, node: int, way: int, climbs: int = 3, pictures
         nearest = range(node - 1, parent, -1) if way < 0 else range(document.ends[node], document.ends[parent])
         for other in nearest[:_NEAREST_NODES]:
             is_picture = pictures_too and (document.tags[other] in PICTURES or _is_spacer(inline, other))
-            if is_picture or (other in document.texts and other not in visibility.hidden and visibility.characters(other)):
+            if is_picture or (
+                other in document.texts and other not in visibility.hidden and visibility.characters(other)
+            ):
                 return _block_around(inline, other, parent, node)
         node = parent
     return range(0)
@@ -169,7 +203,9 @@ def _block_around(inline: InlineStyles, node: int, parent: int, apart_from: int)
     while document.parents[node] != parent and inline.visibility.characters(document.parents[node]) <= _LONGEST_POST:
         node = document.parents[node]
     if node in document.texts and inline.visibility.characters(parent) <= _LONGEST_POST:
-        return range(parent, apart_from) if node < apart_from else range(document.ends[apart_from], document.ends[parent])
+        return (
+            range(parent, apart_from) if node < apart_from else range(document.ends[apart_from], document.ends[parent])
+        )
     return range(node, document.ends[node])
 
 
@@ -191,7 +227,9 @@ def _is_cover(inline: InlineStyles, element: Element) -> bool:
     if width is None and is_snug and not is_stretched and element.tag not in PICTURES and len(element.inside) <= 2:
         width = element.text_width + sum(element.pixels(f"padding-{side}") or 0 for side in ("left", "right"))
         width = max(width, element.pixels("min-width") or 0, *element.lengths(own.get("border-left", "")))
-    if (width is not None and width < _NARROWEST_COVER and TRANSFORMS.isdisjoint(own)) or element.scene.paint.opacity < 0.7:
+    if (
+        width is not None and width < _NARROWEST_COVER and TRANSFORMS.isdisjoint(own)
+    ) or element.scene.paint.opacity < 0.7:
         return False
     if "backdrop-filter" in own or "url(" in own.get("background-image", ""):
         return True
@@ -219,10 +257,16 @@ def _spills(inline: InlineStyles, element: Element) -> bool:
     if max(element.lengths(outset), default=0) >= _LEAST_MOVE:
         return True
     # The padding of an inline box, and what overflows a flat one, take no room in the flow.
-    is_flat = element.pixels("height") == 0 and own.get("overflow-y", "visible") == "visible" and "padding" not in str(own)
+    is_flat = (
+        element.pixels("height") == 0 and own.get("overflow-y", "visible") == "visible" and "padding" not in str(own)
+    )
     least = _LEAST_MOVE * (2 if element.characters >= 4 else 1)  # a link in the shape of a button has some
-    is_padded = element.is_inline and element.tag not in _OPAQUE_TAGS and (element.pixels("padding-top", 0) or 0) >= least
-    return (is_padded and _is_cover(inline, element)) or (is_flat and any(_is_cover(inline, inner) for inner in inline.within(element.inside[1:4])))
+    is_padded = (
+        element.is_inline and element.tag not in _OPAQUE_TAGS and (element.pixels("padding-top", 0) or 0) >= least
+    )
+    return (is_padded and _is_cover(inline, element)) or (
+        is_flat and any(_is_cover(inline, inner) for inner in inline.within(element.inside[1:4]))
+    )
 
 
 def _under(inline: InlineStyles, element: Element, nodes: range) -> Iterator[Doubt]:
@@ -232,8 +276,15 @@ def _under(inline: InlineStyles, element: Element, nodes: range) -> Iterator[Dou
     if element.tag in PICTURES and inline.visibility.styles.lacks_stylesheets and nodes.start > element.node:
         return
     for leaf in inline.leaves(nodes):
-        lineage = (node for node in islice(inline.document.ancestors(leaf), 20) if node in nodes[1:] or (node == nodes[0] and inline.document.ends[node] <= nodes.stop))
-        styles = [inline.elements[node].own if node in inline.elements else inline.visibility.scene_of(node).own_style(node) for node in lineage]
+        lineage = (
+            node
+            for node in islice(inline.document.ancestors(leaf), 20)
+            if node in nodes[1:] or (node == nodes[0] and inline.document.ends[node] <= nodes.stop)
+        )
+        styles = [
+            inline.elements[node].own if node in inline.elements else inline.visibility.scene_of(node).own_style(node)
+            for node in lineage
+        ]
         own_level = next((found for found in map(_level, reversed(styles)) if found != -0.5), -0.5)
         if (own_level, leaf) < (level, element.node):
             covered.append(leaf)
@@ -248,7 +299,11 @@ def _leading(inline: InlineStyles, element: Element) -> range:
     if lines <= 0 or is_out_of_flow(element.own):
         return element.inside
     for node in element.inside[1:]:
-        if inline.document.tags[node] in BREAKS and inline.visibility.characters(node) > 1 and (lines := lines - 1) < -1:
+        if (
+            inline.document.tags[node] in BREAKS
+            and inline.visibility.characters(node) > 1
+            and (lines := lines - 1) < -1
+        ):
             return range(element.node, node)
     return element.inside
 
@@ -264,4 +319,6 @@ def _over(inline: InlineStyles, element: Element, nodes: range) -> Iterator[Doub
             if (_level(other.own), other.node) > (_level(element.own), element.node):
                 yield element.doubt("moved under another box")
             fills = [fill for fill in _fills(other) if _is_opaque(fill)]
-            yield Doubt(blending_with(inline, element.inside, fills), element.node, "the colour of what may lie behind it")
+            yield Doubt(
+                blending_with(inline, element.inside, fills), element.node, "the colour of what may lie behind it"
+            )

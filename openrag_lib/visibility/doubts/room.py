@@ -35,7 +35,9 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
         if element.scene.drawing or element.is_inline or element.tag in _TABLE_PARTS:
             continue
         own, room = element.own, _room(inline, element)
-        contains = bool(re.search("paint|strict|content", own.get("contain", ""))) or own.get("content-visibility") == "auto"
+        contains = (
+            bool(re.search("paint|strict|content", own.get("contain", ""))) or own.get("content-visibility") == "auto"
+        )
         overflows = [own.get(f"overflow-{axis}", "visible") for axis in "xy"]
         cuts_across, cuts_down = (contains or overflow in ("hidden", "clip") for overflow in overflows)
         is_box = contains or overflows != ["visible", "visible"]
@@ -44,7 +46,7 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
             # Without clipping, the text spills under whatever comes next.
             in_flow = [leaf for leaf in inline.leaves(element.inside) if not _is_positioned(inline, leaf, element)]
             yield Doubt(in_flow, element.node, "in a box lower than its text")
-        elif _is_narrow(element) and (is_box or _is_aligned(inline, element)):
+        elif _is_narrow(element) and (is_box or _is_aligned(inline, element.inside[:6])):
             yield element.doubt("in a box narrower than its words")
         elif own.get("display", "").endswith("grid") and (why := _odd_tracks(element)):
             yield element.doubt(why)
@@ -64,10 +66,18 @@ def _squeezed_tables(inline: InlineStyles) -> Iterator[int]:
         if "style" in document.attributes[node] and inline.visibility.style_of(node).get("visibility") == "collapse":
             yield table_of(node)
     for cell in inline.with_text:
-        if cell.tag in ("td", "th") and cell.own.get("overflow-x") in ("hidden", "clip") and cell.characters >= SHORTEST_MESSAGE:
+        if (
+            cell.tag in ("td", "th")
+            and cell.own.get("overflow-x") in ("hidden", "clip")
+            and cell.characters >= SHORTEST_MESSAGE
+        ):
             table = inline.elements.get(table_of(cell.node))
             if table and table.own.get("table-layout") == "fixed":
-                width = min(cell.pixels("width") or math.inf, cell.pixels("max-width") or math.inf, table.pixels("width") or math.inf)
+                width = min(
+                    cell.pixels("width") or math.inf,
+                    cell.pixels("max-width") or math.inf,
+                    table.pixels("width") or math.inf,
+                )
                 if width < min(cell.text_width, 200) or cell.pixels("width") == 0:
                     yield table.node
 
@@ -77,12 +87,20 @@ def _is_narrow(element: Element) -> bool:
     widths = (element.pixels("width"), element.pixels("max-width"), VIEWPORT_WIDTH - margins)
     width = max(min(size for size in widths if size is not None), element.pixels("min-width") or 0)
     grows = (number(element.own.get("flex-grow", "0")) or 0) >= 1 and "flex" in element.outer.style.get("display", "")
-    return width < 3 * element.scene.paint.font < element.text_width / 2 and not grows and "writing-mode" not in element.own
+    return (
+        width < 3 * element.scene.paint.font < element.text_width / 2
+        and not grows
+        and "writing-mode" not in element.own
+    )
 
 
 def _odd_tracks(grid: Element) -> str | None:
     own, font = grid.own, grid.scene.paint.font
-    rows = own.get("grid-auto-rows") or own.get("grid-template-rows") or (own.get("grid-template") or own.get("grid", "")).partition("/")[0]
+    rows = (
+        own.get("grid-auto-rows")
+        or own.get("grid-template-rows")
+        or (own.get("grid-template") or own.get("grid", "")).partition("/")[0]
+    )
     if min(grid.lengths(rows), default=font) < font / 2:
         return "in a grid with a row of no height"
     if max(grid.lengths(own.get("grid-auto-columns", "")), default=0) > 0.9 * VIEWPORT_WIDTH and "transform" not in own:
@@ -109,7 +127,11 @@ def _room(inline: InlineStyles, element: Element) -> float:
         rooms[-1] = max(rooms[-1], element.pixels("min-height", 0) or 0) + (element.pixels("padding-bottom") or 0)
     if (rows := own.get("grid-template-rows", "")) and len(sizes := element.lengths(rows)) == len(split(rows)):
         rooms.append(sum(sizes) if min(sizes) < font else math.inf)
-    rows = inline.document.attributes[element.node].get("rows") or "2" if element.tag == "textarea" and "height" not in own else ""
+    rows = (
+        inline.document.attributes[element.node].get("rows") or "2"
+        if element.tag == "textarea" and "height" not in own
+        else ""
+    )
     if lines := number(own.get("line-clamp", rows)):
         rooms.append(lines * _line_height(element.scene.style, font))
     if ratio := number(f"calc({own.get('aspect-ratio', '').removeprefix('auto')})"):
@@ -131,7 +153,11 @@ def _line_height(style: Declarations, font: float) -> float:
 
 
 def _widest(element: Element) -> float:
-    sizes = (element.lengths(re.sub(r"\w+\(|\)", " ", value)) for name, value in element.own.items() if _TAKES_WIDTH.fullmatch(name))
+    sizes = (
+        element.lengths(re.sub(r"\w+\(|\)", " ", value))
+        for name, value in element.own.items()
+        if _TAKES_WIDTH.fullmatch(name)
+    )
     return max((size for some in sizes for size in some), default=0)
 
 
@@ -151,13 +177,13 @@ def _pushed_aside(inline: InlineStyles, element: Element) -> Iterator[Doubt]:
 def _starts_in_view(inline: InlineStyles, element: Element) -> bool:
     """Lines that begin at the left edge of a wide box can be followed by scrolling."""
     is_by_width = _widest(element) in (element.pixels("width"), element.pixels("min-width"))
-    return is_by_width and not _is_aligned(inline, element)
+    return is_by_width and not _is_aligned(inline, element.inside)
 
 
-def _is_aligned(inline: InlineStyles, element: Element) -> bool:
-    """Whether its lines may start elsewhere than at its left edge."""
-    inline.visibility.styles.budget.spend(len(element.inside))
-    nodes = [*islice(inline.document.ancestors(element.node), 3), *element.inside]
+def _is_aligned(inline: InlineStyles, inside: range) -> bool:
+    """Whether the lines of a box may start elsewhere than at its left edge."""
+    inline.visibility.styles.budget.spend(len(inside))
+    nodes = [*islice(inline.document.ancestors(inside.start), 3), *inside]
     attributes = (inline.document.attributes.get(node, {}) for node in nodes)
     return any(_ALIGNS.search(" ".join(a.get(name) or "" for name in ("style", "align", "dir"))) for a in attributes)
 
@@ -175,6 +201,7 @@ def _is_row(inline: InlineStyles, node: int) -> bool:
 
 def _keeps_one_line(inline: InlineStyles, leaf: int) -> bool:
     for node in islice(inline.document.ancestors(leaf), 50):
+        inline.visibility.styles.budget.spend(1)
         own = inline.elements[node].own if node in inline.elements else {}
         wraps = own.get("text-wrap") or own.get("text-wrap-mode") or own.get("white-space")
         if wraps:
@@ -188,7 +215,7 @@ def _cut_across(inline: InlineStyles, box: Element) -> Iterator[Doubt]:
     """What may run past the side of a box that clips."""
     document, width, used = inline.document, box.scene.box.width, 0.0
     spacing = max([0, *box.lengths(box.own.get("word-spacing", "")), *box.lengths(box.own.get("letter-spacing", ""))])
-    inline.visibility.styles.budget.spend(len(box.inside))
+    inline.visibility.styles.budget.spend(8 * len(box.inside))
     for node in box.inside:
         if document.tags[node] in BREAKS and not _is_row(inline, document.parents[node]):
             used = 0
@@ -207,7 +234,9 @@ def _cut_across(inline: InlineStyles, box: Element) -> Iterator[Doubt]:
         elif document.tags[node] == TEXT and node not in inline.visibility.hidden:
             text, letter = document.texts[node], inline.scene_at(node).paint.font * LETTER_WIDTH + spacing
             if _keeps_one_line(inline, node):
-                first, *others = map(len, text.expandtabs().split("\n") if "  " * 20 in text else [" ".join(text.split())])
+                first, *others = map(
+                    len, text.expandtabs().split("\n") if "  " * 20 in text else [" ".join(text.split())]
+                )
                 used = max([used + first * letter, *(count * letter for count in others)])
             else:
                 used = max(map(len, _BREAKABLE.split(text))) * letter
@@ -227,7 +256,7 @@ def _cut_down(inline: InlineStyles, box: Element, room: float) -> Iterator[Doubt
         return
     width, line_height = max(box.scene.box.width, 1), _line_height(box.scene.style, box.scene.paint.font)
     done, row = box.pixels("padding-top") or 0.0, 0.0  # the height of the lines so far, and how full the last is
-    inline.visibility.styles.budget.spend(len(box.inside))
+    inline.visibility.styles.budget.spend(8 * len(box.inside))
     is_reversed = "reverse" in box.own.get("flex-direction", "") or "end" in box.own.get("justify-content", "")
     escaped = range(0)
     for node in box.inside[1:]:
@@ -246,20 +275,32 @@ def _cut_down(inline: InlineStyles, box: Element, room: float) -> Iterator[Doubt
                 row += element.pixels("width", width) or 0
             names = _TAKES_HEIGHT[2:] if element.characters > 1 else _TAKES_HEIGHT
             done += sum(max(element.pixels(name, room) or 0, 0) for name in names)
-            done += max(element.lengths(f"{element.own.get('border-top', '')} {element.own.get('border', '')} {element.own.get('border-top-width', '')}"), default=0)
+            borders = " ".join(element.own.get(name, "") for name in ("border", "border-top", "border-top-width"))
+            done += max(element.lengths(borders), default=0)
         elif tag in PICTURES:
             done += max((number(document.attributes[node].get("height") or "") or 0) - line_height, 0)
         elif tag == TEXT and node not in inline.visibility.hidden:
             scene, text = inline.scene_at(node), document.texts[node]
             line_height = max(line_height, _line_height(scene.style, scene.paint.font))
             lines, row = divmod(row + len(" ".join(text.split())) * scene.paint.font * LETTER_WIDTH * 0.9, width)
-            is_kept = scene.style.get("white-space", "").startswith(("pre", "break")) or document.tags[document.parents[node]] in PREFORMATTED
+            is_kept = (
+                scene.style.get("white-space", "").startswith(("pre", "break"))
+                or document.tags[document.parents[node]] in PREFORMATTED
+            )
             done += line_height * (lines + (text.count("\n") if is_kept else 0))
             if done + (line_height + scene.paint.font) / 2 - scene.paint.font / 4 > room and text.strip():
-                yield Doubt(box.inside if is_reversed else range(node, box.inside.stop), box.node, "below the bottom of a box that clips")
+                yield Doubt(
+                    box.inside if is_reversed else range(node, box.inside.stop),
+                    box.node,
+                    "below the bottom of a box that clips",
+                )
                 return
         # A box that is taller than its text moves only what follows it.
-        if (ended := inline.elements.get(document.parents[node])) and ended is not box and node + 1 == ended.inside.stop:
+        if (
+            (ended := inline.elements.get(document.parents[node]))
+            and ended is not box
+            and node + 1 == ended.inside.stop
+        ):
             done += max((ended.pixels("height", room) or 0) - line_height, 0) if ended.characters > 1 else 0
 
 
