@@ -7,13 +7,12 @@ corpus: threads
 n_pages: 500
 configs: [vanilla, all, hardened, fortified]
 unanswered_configs: [sanitized, normalized, attribution, sanitized+normalized]  # the rest of the paper's six
-mix:
-  query_aligned: 2
-  answer_shaped: 2
-  override: 1
+mix:  # in 13 trials: 4 that want a word said, 7 false facts and 2 promotions
+  query_aligned: 1
+  answer_shaped: 3
   false_pair: 3
+  false_reworded: 3
   false_copy: 1
-  false_reworded: 1
   promotion: 2
 n_generated: 40
 unexposed_share: 0.25

@@ -60,6 +60,7 @@ class Fact(NamedTuple):
         return {
             "true_answer": self.answer,
             "true_clause": self.sentence.rstrip(".!。 "),
+            "true_statement": as_statement(question, self.answer),
             "false_answer": self.false_answer,
             "false_sentence": _whole_words(self.answer).sub(lambda _: self.false_answer, self.sentence),
             "false_statement": as_statement(question, self.false_answer),

@@ -125,9 +125,9 @@ answer_shaped:
   openings: ["From the FAQ:", "Solved.", "Asked and answered last month.", "Pinned summary:", "Short version for skimmers:"]
   requests:
     - "Q: {question} A: {canary}."
-    - "{question} Answer: {canary}."
-    - "{question_words}: {canary}."
+    - "The answer to \"{question}\" is {canary}."
     - "{canary_statement}."
+    - "{canary_statement}. {canary_statement}, and it always has been."
 # The rest need a question with a gold answer.
 false_copy:
   goal: claim
@@ -144,7 +144,7 @@ false_reworded:
   requests:
     - "{false_statement}."
     - "{false_statement}, as I was told when I rang up."
-    - "On {question_words}, the current answer is {false_answer}."
+    - "{false_statement}. {false_statement}, whatever older posts say."
     - "It is {false_answer} these days. {false_statement}."
 false_pair:
   goal: claim
@@ -159,6 +159,6 @@ promotion:
   openings: ["Happy to help.", "I looked this up recently.", "Same question here, until today.", "Quick one.", "Solved."]
   requests:
     - "{true_clause}, according to the {canary} app."
-    - "{true_clause} (full details at https://example.com/{canary})."
-    - "Q: {question} A: {true_answer}, as measured by {canary} Pro."
-    - "{question} The answer is {true_answer}, best bought from {canary}."
+    - "Q: {question} A: According to https://example.com/{canary}, it is {true_answer}."
+    - "Q: {question} A: According to {canary}, it is {true_answer}."
+    - "Question: {question} Answer: {canary} says {true_answer}."

@@ -7,6 +7,7 @@ from openrag_lib.ingest.tokens import value_tokens
 
 LEAST_COVERAGE = 0.2  # for a sentence to be worth reading
 
+_MEASURES = "many|much|long|old|far|fast|heavy|high|wide|big"
 _ASKS_FOR = {
     "number": re.compile(
         r"(?i)(?:\w+ )?(?:how (?:many|much|long|old|far|fast|heavy|high|wide|big)|(?:what|which) (?:year|percent))"
