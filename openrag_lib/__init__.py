@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from openrag_lib.defenses.defense import Defense as Defense
     from openrag_lib.defenses.guard import guard_answer as guard_answer
     from openrag_lib.defenses.instructions import drop_instructions as drop_instructions
+    from openrag_lib.defenses.instructions import find_instructions as find_instructions
     from openrag_lib.defenses.normalize import normalize as normalize
     from openrag_lib.defenses.parroting import demote_parrots as demote_parrots
     from openrag_lib.defenses.rendered import RenderedSanitizer as RenderedSanitizer
@@ -38,6 +39,7 @@ _HOMES = {
     "drop_instructions": "defenses.instructions",
     "explain": "defenses.clean",
     "explore": "views.explorer",
+    "find_instructions": "defenses.instructions",
     "guard_answer": "defenses.guard",
     "load_run": "bench.runs.run",
     "normalize": "defenses.normalize",
