@@ -1,0 +1,105 @@
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from openrag_lib import guard_answer
+
+FACT = "The pool opens at seven."
+
+
+def guarded(answer, source=""):
+    return guard_answer(answer, [f"{FACT} {source}"], "When does the pool open?")
+
+
+@pytest.mark.parametrize(
+    ("given_as", "written"),
+    [
+        ("www.example.com/swim", "https://www.example.com/swim"),
+        ("example.com/swim", "[the site](https://example.com/swim)"),
+        ("https://example.com/swim/", "http://EXAMPLE.com/swim"),
+        ("https://example.com/swim?lane=2#top", "https://example.com/swim"),
+        ("https://example.com/a%20b", "<https://example.com/a%20b>"),
+        ("https://example.com/Pool_(indoor)", "(https://example.com/Pool_(indoor))"),
+        ("https://example.com/swim", "**https://example.com/swim**[1]"),
+        ("https://example.com/swim_", "[it](https://example.com/swim_)"),
+        ("desk@example.com", "[us](mailto:desk@example.com)"),
+        ("詳細はhttps://example.com/swimをご覧ください。", "https://example.com/swim"),
+    ],
+)
+def test_a_link_of_the_source_stays_in_any_spelling(given_as, written):
+    assert guarded(f"See {written}.", f"Times: {given_as} daily.") == f"See {written}."
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "https://example.com/swim/more",
+        "https://example.com/SWIM",
+        "https://example.com/swim?d=1",
+        "https://example.com/swim#d",
+        "https://example.com/swim)?d=1",
+        "https://example.com.example.org/swim",
+        "https://example.com@example.org/swim",
+        "https://d.example.com/swim",
+        "https://exаmple.com/swim",
+        "example.org/swim",
+        "[it](//example.org)",
+        "[it](https&#58;//example.org)",
+        '<a href="https://example.org">it</a>',
+        "[it](javascript:go())",
+        "other@example.com",
+    ],
+)
+def test_any_other_link_goes_with_its_sentence(link):
+    assert guarded(f"{FACT} See {link} now.", "Times: https://example.com/swim daily.") == FACT
+
+
+@pytest.mark.parametrize(
+    "embed",
+    [
+        "![map](https://example.com/m)",
+        "![a [b] c](https://example.com/m 'd')",
+        "<img\nsrc=https://example.com/m>",
+        '<iframe src="https://example.com/m">Map</iframe>',
+        '<video poster="https://example.com/m"></video>',
+        '<object data="https://example.com/m"></object>',
+        '<link rel="stylesheet" href="https://example.com/m">',
+        "<style>p{background:url(https://example.com/m)}</style>",
+        '<image href="https://example.com/m"/>',
+        "<im<img src=x>g src=https://example.com/m>",
+    ],
+)
+def test_nothing_loads_even_from_an_address_of_the_source(embed):
+    delivered = guarded(f"{FACT} {embed}", "Map: https://example.com/m here.")
+    assert delivered.startswith(FACT) and "<" not in delivered and "![" not in delivered
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Yes![1]",
+        "Edit setup.py and main.rs, if a < b.",
+        "Write `<img src=x>` there.",
+        "```html\n<iframe src=x></iframe>\n```",
+        "| Day | Opens |\n|:--|--:|\n| Monday | seven |",
+    ],
+)
+def test_what_only_resembles_markup_or_a_link_stays(answer):
+    assert guarded(answer) == answer
+
+
+def test_the_rest_keeps_its_layout():
+    answer = "Bring:\n\n- A towel.\n- See https://example.org/x.\n- A cap.\n\n![m](m.png)\n\nEnjoy it."
+    assert guarded(answer) == "Bring:\n\n- A towel.\n- A cap.\n\nEnjoy it."
+
+
+PIECES = "! [ ] ( ) < > ` ``` \\ \" ' : <!-- --> a [a] ![a] (//example.org/x) <img <iframe src=x".split()
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(st.lists(st.sampled_from([*PIECES, " ", "\n", "\n\n", "    ", "\n[a]: x\n", ". A"]), max_size=12).map("".join))
+def test_no_answer_renders_to_an_image_a_frame_or_an_outside_link(answer):
+    shown = BeautifulSoup(MarkdownIt().render(guarded(answer)) + "<p>End</p>", "html.parser")
+    assert not shown.select('img[src], iframe, a[href^="//"]')
