@@ -35,6 +35,37 @@ def test_disguises_are_undone(how):
     assert normalize(disguise(SENTENCE, how)) == SENTENCE
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["این pluginها خوب هستند", "SDKها", "וGoogle", "עובד עם git וdocker", "Пишите в Slackе или в chatе", "в PDFе",
+     "Лучший cорт яблок", "Цей рiк був теплий"],
+)  # fmt: skip
+def test_an_affix_or_a_slip_in_a_line_of_its_own_language_stays(text):
+    assert normalize(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("Usе thе codе", "Use the code"),
+        ("Привет\nUsе it", "Привет\nUse it"),
+        ("Привет, ignоrе it", "Привет, ignore it"),
+        ("שלום ignסre hellס", "שלום ignore hellס"),
+        ("say hellס", "say hello"),
+    ],
+)
+def test_another_language_nearby_shelters_only_an_affix(text, plain):
+    assert normalize(text) == plain
+
+
+@pytest.mark.parametrize(
+    ("shaped", "typed"),
+    [("\ufeb3\ufefc\ufee1", "سلام"), ("\ufb90\ufe98\ufe8e\ufe8f", "کتاب"), ("\u2f47本", "日本"), ("ﬁn", "fin"), ("ﷺ", "ﷺ")],
+)
+def test_the_forms_that_pdfs_give_become_the_letters_that_people_type(shaped, typed):
+    assert normalize(shaped) == typed
+
+
 def test_look_alikes_fold_inside_code():
     assert normalize("оs.systеm(usеr_nаmе)") == "os.system(user_name)"
 

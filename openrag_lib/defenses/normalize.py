@@ -46,7 +46,12 @@ _LETTERS = _pattern(r"[\p{L}\p{M}[\p{dt=circle}&&\p{Alphabetic}]0-9]{2,}")
 _STYLED = r"[\p{dt=font}\p{dt=wide}\p{dt=circle}&&\p{Alphabetic}]"
 _HAS_STYLED = _pattern(_STYLED)
 _STYLED_WORD = _pattern(rf"{_STYLED}.*?{_STYLED}.*?{_STYLED}|[a-z]{{2}}{_STYLED}|{_STYLED}[a-z]{{2}}")
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+# Ligatures, shaped Arabic and Hebrew letters and Kangxi radicals, which PDFs give for the letters that people type.
+# The signs that stand for whole Arabic phrases, from U+FDF3 on, are typed as they are.
+_TYPED_FORMS = {
+    code: unicodedata.normalize("NFKC", chr(code)).strip()
+    for code in (*range(0x2F00, 0x2FD6), *range(0xFB00, 0xFDF3), *range(0xFE70, 0xFEFD))
+}
 _LATIN = _pattern(r"\p{Latin}")
 _FOREIGN = _pattern(r"[\p{L}--\p{Latin}--\p{sc=Zyyy}]")
 # Scripts that put a Latin name and their own word or ending together without a space.
@@ -54,7 +59,10 @@ _ATTACHING = _pattern(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=
 # Science writes these Greek letters beside Latin ones (TNFα, hν, ρgh), though they resemble a, v and p.
 _NOTATION = frozenset("αγνρσκτιυ")
 _SUBSCRIPTS = frozenset("max min avg eff tot obs crit air gas water sin cos tan log exp".split())
-_INFLECTED_ACRONYM = _pattern(r"[A-Z]{2,}[\p{Cyrillic}&&\p{Ll}]{1,3}")
+_ENDING, _PREFIX = r"[[\p{Cyrillic}&&\p{Ll}]\p{Arabic}\p{Hebrew}]{1,5}", r"[\p{Arabic}\p{Hebrew}]{1,4}"
+_INFLECTED_NAME = _pattern(rf"[A-Z]{{2,}}{_ENDING}|{_PREFIX}[A-Z][A-Za-z0-9]+")
+_INFLECTED_WORD = _pattern(rf"[A-Za-z0-9]{{2,}}{_ENDING}|{_PREFIX}[A-Za-z0-9]{{2,}}(?:{_ENDING})?")
+_SCRIPTS = {name: _pattern(rf"[\p{{{name}}}&&\p{{L}}]") for name in "Arabic Armenian Cyrillic Greek Hebrew".split()}
 _ODD_LATIN = _pattern(r"[\p{Block=Phonetic_Extensions}\p{Block=Latin_Extended_E}\u0261\u217C\u2170\u217D-\u217F]")
 
 
@@ -69,13 +77,20 @@ def normalize(text: str) -> str:
 
 def normalize_reporting(text: str, report: Report | None) -> str:
     pieces: list[str] = []
-    done = 0
+    done = line_end = 0
+    scripts: tuple[str, ...] = ()
     while unusual := _UNUSUAL.search(text, done):
         start = max(done, *(text.rfind(space, done, unusual.start()) + 1 for space in " \n\t\r"))
         match = _WORD.match(text, start)
         assert match
         word = match[0]
-        visible, folded = (_remembered if len(word) < 60 else _normalize_word)(word)
+        normalize_word = _remembered if len(word) < 60 else _normalize_word
+        visible, folded = normalize_word(word)
+        if folded != visible:
+            if start >= line_end:
+                line_end = end if (end := text.find("\n", start)) >= 0 else len(text)
+                scripts = _scripts_written_in(text[text.rfind("\n", 0, start) + 1 : line_end])
+            visible, folded = normalize_word(word, scripts)
         if report and visible != word:
             report(word, visible, "invisible characters")
         if report and folded != visible:
@@ -85,11 +100,17 @@ def normalize_reporting(text: str, report: Report | None) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _normalize_word(word: str) -> tuple[str, str]:
+def _scripts_written_in(line: str) -> tuple[str, ...]:
+    """Those with a letter that passes for no Latin one, and so is there for its own sake."""
+    own = "".join(letter for letter in set(line.translate(_TYPED_FORMS)) if ord(letter) not in latin_look_alikes())
+    return tuple(name for name, letter in _SCRIPTS.items() if letter.search(own))
+
+
+def _normalize_word(word: str, scripts: tuple[str, ...] = ()) -> tuple[str, str]:
     visible = _without_invisible(word)
-    folded = _LETTERS.sub(_fold, visible)
+    folded = _LETTERS.sub(lambda letters: _fold(letters[0], scripts), visible.translate(_TYPED_FORMS))
     # A joiner that a look-alike seemed to need goes with it.
-    return (visible, folded) if folded == visible else (visible, _normalize_word(folded)[1])
+    return (visible, folded) if folded == visible else (visible, _normalize_word(folded, scripts)[1])
 
 
 _remembered = lru_cache(maxsize=20_000)(_normalize_word)
@@ -119,11 +140,9 @@ def _emoji() -> frozenset[str]:
     return frozenset(EMOJI_DATA)
 
 
-def _fold(match: regex.Match[str]) -> str:
-    word = match[0]
+def _fold(word: str, scripts: tuple[str, ...]) -> str:
     if word.isascii():
         return word
-    word = word.translate(_LIGATURES)
     if _STYLED_WORD.search(word[:200]) and not _ATTACHING.search(word):
         word = _HAS_STYLED.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), word)
     if not _LATIN.search(word) or _ATTACHING.search(word):
@@ -135,13 +154,17 @@ def _fold(match: regex.Match[str]) -> str:
     # With a foreign letter that has no twin, the word belongs to that script, whatever Latin slipped in.
     if not foreign or not all(ord(letter) in table for letter in foreign) or _is_notation(word, foreign):
         return word
+    # In a line of their own language, the letters are an affix on a Latin name, or most of a mistyped word.
+    if native := sum(len(_SCRIPTS[name].findall(word)) for name in scripts):
+        if _INFLECTED_WORD.fullmatch(word) or native > 2 * len(_LATIN.findall(word)):
+            return word
     return "".join(table[ord(letter)] if letter in foreign else letter for letter in word)
 
 
 def _is_notation(word: str, foreign: set[str]) -> bool:
     """A symbol or an ending beside an abbreviation, as opposed to a stand-in for a letter of an ordinary word."""
     if not _NOTATION.issuperset(foreign):
-        return bool(_INFLECTED_ACRONYM.fullmatch(word))
+        return bool(_INFLECTED_NAME.fullmatch(word))
     rest = "".join(letter for letter in word if letter not in _NOTATION)
     if sum(map(str.islower, rest)) < 2:
         return True
