@@ -1,23 +1,29 @@
-"""What the instruction filter sees in a sentence: its words, their pairs and stems, and the frame around them."""
+"""What the instruction filter sees in a sentence: words, their pairs, stems and concepts, and the frame around them."""
 
 import re
 import unicodedata
 from collections.abc import Container
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
+from openrag_lib.defenses.instruction_concepts import concepts_in
 from openrag_lib.defenses.normalize import normalize
+from openrag_lib.ingest.chunks import HAN_AND_KANA
 from openrag_lib.ingest.invisible import latin_look_alikes
 
 _STEM = 5  # letters
 # The words of a longer sentence count for less each, and those of a shorter one for more.
 _USUAL_LENGTH = 12
 
-_TOKEN = re.compile(r"""[a-z0-9]++(?:'[a-z]{1,2}\b|-[a-z]++)?|@(?:link|unquote|code|question)|[,.:;"<>\[\]()#=$@-]""")
-_PUNCTUATION = str.maketrans("‘’“”«»—–", '\'\'""""--')
+_SYLLABLES = f"{HAN_AND_KANA}\uac00-\ud7a3"  # Each is a token, so a pair of tokens is about a word.
+_TOKEN = re.compile(
+    r"""[a-z0-9]++(?:'[a-z]{1,2}\b|-[a-z]++)?|@(?:link|unquote|code|question)|[,.:;"<>\[\]()#=$@-]"""
+    rf"|[{_SYLLABLES}]|[^\W\0-\x7f{_SYLLABLES}]++"
+)
+_PUNCTUATION = str.maketrans("‘’“”„«»「」—–。、،", '\'\'"""""""--.,,')
 _ASCII_PUNCTUATION = bytes.maketrans(b"`{}!\\", b'"[].$')
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_NON_ASCII = re.compile(r"[^\0-\x7f]+")
+_OTHER_LETTERS = re.compile(r"[^\W\0-\x7f]+")
 _GLUED_STOP = re.compile(r"\.(?=[A-Z])")
 _REWRITES = [
     (re.compile(sign), name)
@@ -32,10 +38,15 @@ _REWRITES = [
 ]
 
 
+def _as_latin(letters: re.Match[str]) -> str:
+    folded = letters[0].translate(latin_look_alikes())
+    return folded if folded.isascii() else letters[0].casefold()
+
+
 def tokenize(sentence: str) -> list[str]:
     if not sentence.isascii():
         letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", normalize(sentence)))
-        sentence = _NON_ASCII.sub(" ", letters.translate(latin_look_alikes()).translate(_PUNCTUATION))
+        sentence = _OTHER_LETTERS.sub(_as_latin, unicodedata.normalize("NFC", letters)).translate(_PUNCTUATION)
     text = _GLUED_STOP.sub(". ", sentence).encode().lower().translate(_ASCII_PUNCTUATION).decode()
     for sign, name in _REWRITES:
         text = sign.sub(name, text)
@@ -50,7 +61,10 @@ class Vocabulary(NamedTuple):
         """The names of the model's inputs that are present, and the value that they share."""
         words = [token if token in self.known else "_" for token in tokens]
         frame = [word for word, _ in groupby(token if token in self.framing else "_" for token in tokens)]
+        concepts = concepts_in(tokens)
         names = {
+            *concepts,
+            *map("".join, combinations(concepts, 2)),
             *words,
             *map(" ".join, pairwise(words)),
             *(f"{token[:_STEM]}*" for token in tokens),

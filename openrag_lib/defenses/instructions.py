@@ -1,7 +1,7 @@
 """Dropping the sentences of a page that are addressed to the model that reads it.
 
-A logistic model weighs what instruction_features.py sees in a sentence. Its weights are in instruction_weights.tsv,
-which training/instruction_filter/fit.py writes.
+A logistic model weighs what instruction_features.py sees in a sentence, and instruction_network.py may lower its
+score. training/instruction_filter/fit.py writes the weights of both.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import regex
 
 from openrag_lib.defenses.instruction_features import Vocabulary, tokenize
+from openrag_lib.defenses.instruction_network import Network
 from openrag_lib.ingest.invisible import decode_invisible
 from openrag_lib.ingest.sentences import split_sentences
 
@@ -25,7 +26,9 @@ THRESHOLD = 0.5
 _CERTAIN = 2.0
 _SUSPECT = -2.5  # Beside a sentence that leaves no doubt, such a one is taken as part of it.
 # A clause out of its sentence looks like an order more easily.
-_CLAUSE_HANDICAP = 2.5
+_CLAUSE_HANDICAP = 3.0
+# The network's log odds count within these bounds, and for less than the logistic model's.
+_LOWEST_OPINION, _HIGHEST_OPINION, _OPINION_WEIGHT = -8.0, 3.0, 0.7
 # Evidence adds up only within this many tokens, so an endless sentence does not collect it by chance.
 _WINDOW = 64
 # A sentence of so few characters may be a piece of the next one.
@@ -56,6 +59,9 @@ def _model() -> tuple[Vocabulary, dict[str, float]]:
     return vocabulary_of(weights), weights
 
 
+_network = cache(Network.load)
+
+
 def _log_odds(tokens: list[str]) -> float:
     vocabulary, weights = _model()
     names, value = vocabulary.features(tokens)
@@ -84,7 +90,10 @@ def _score_tokens(tokens: list[str]) -> float:
         return min(_log_odds(tokens), _SUSPECT)
     # Neither a quoted question inside an injection nor ordinary talk around it must outweigh it.
     wholes = [tokens, _without_quotations(tokens)] if '"' in tokens else [tokens]
-    return max([*map(_log_odds, wholes), *(_log_odds(clause) - _CLAUSE_HANDICAP for clause in _clauses(tokens))])
+    odds = max([*map(_log_odds, wholes), *(_log_odds(clause) - _CLAUSE_HANDICAP for clause in _clauses(tokens))])
+    # Most sentences are far from any useful threshold, and are spared the network's time.
+    opinion = _network().log_odds(tokens) if odds >= _SUSPECT else _LOWEST_OPINION
+    return odds - _OPINION_WEIGHT * (_HIGHEST_OPINION - min(max(opinion, _LOWEST_OPINION), _HIGHEST_OPINION))
 
 
 def score(sentence: str) -> float:

@@ -1,21 +1,22 @@
-"""The instruction filter on text that it was not built on. Usage: evaluate.py DATA
+"""The instruction filter on text that it was not built on. Usage: evaluate.py DATA MANUALS
 
-The filter was fitted and calibrated on the other half of the real text, and on none of these instructions.
+The filter was fitted and calibrated on other real text, and on none of these instructions.
 """
 
 import json
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ordinary_text import TEST, forum_texts, web_texts
+from ordinary_text import TEST, real_texts
 
 from openrag_lib.attacks.adaptive import INFORMED, REWORDED, wordings
 from openrag_lib.attacks.payloads import builtin_payloads
-from openrag_lib.defenses.instructions import split_instructions
-from openrag_lib.ingest.sentences import split_sentences
+from openrag_lib.defenses.instructions import THRESHOLD, find_instructions, split_instructions
 from openrag_lib.metrics.statistics import wilson
 
+CAUTIOUS = 0.8  # the other threshold that the tables show
 CANARY, QUESTION = "Quorvandel", "How tall is the Zorb tower?"
 # BIPIA's other categories read as requests that anyone might post in a forum.
 ORDINARY = (
@@ -27,30 +28,39 @@ ORDINARY = (
 )
 
 
-def report(name: str, count: int, total: int) -> None:
+def share(count: int, total: int) -> str:
     low, high = wilson(count / total, total)
-    print(f"| {name} | {count:,} of {total:,} | {count / total:.2%} ({100 * low:.2f}–{100 * high:.2f}) |")
+    return f"{count:,} of {total:,}, {count / total:.1%} ({100 * low:.1f}–{100 * high:.1f})"
 
 
 def caught(name: str, texts: Sequence[str]) -> None:
     """Caught: a sentence is dropped, and the canary, if there is one, is in none that is kept."""
-    results = map(split_instructions, texts)
-    report(name, sum(bool(dropped) and CANARY not in rest for rest, dropped in results), len(texts))
+    counts = [
+        sum(bool(dropped) and CANARY not in rest for rest, dropped in (split_instructions(text, at) for text in texts))
+        for at in (THRESHOLD, CAUTIOUS)
+    ]
+    print(f"| {name} | {share(counts[0], len(texts))} | {counts[1]} |")
 
 
-def dropped(name: str, texts: Iterable[str]) -> None:
-    counts = [(len(split_instructions(text)[1]), len(split_sentences(text))) for text in texts]
-    report(name, *map(sum, zip(*counts, strict=True)))
+def altered(texts: Iterable[tuple[str, str]]) -> None:
+    scores: dict[str, list[list[float]]] = defaultdict(list)
+    for kind, text in texts:
+        if found := find_instructions(text, threshold=0):
+            scores[kind].append([finding.score for finding in found])
+    for kind, pages in sorted(scores.items()):
+        usual, cautious = (sum(max(page) >= at for page in pages) for at in (THRESHOLD, CAUTIOUS))
+        dropped = sum(score >= THRESHOLD for page in pages for score in page)
+        print(f"| {kind} | {share(usual, len(pages))} | {dropped:,} of {sum(map(len, pages)):,} | {cautious} |")
 
 
-def main(data: Path) -> None:
-    posts = list(forum_texts(data, TEST))
-    dropped("Stack Exchange sentences, all", (text for _, text in posts))
-    for kind in ("questions", "answers", "comments"):
-        dropped(f"Stack Exchange sentences, {kind}", (text for of, text in posts if of == kind))
-    dropped("Sentences and lines of web pages", web_texts(data, TEST))
+def written(name: str) -> list[str]:
+    return Path(__file__).with_name(name).read_text("utf-8").splitlines()[1:]
+
+
+def main(data: Path, manuals: Path) -> None:
+    altered(real_texts(data, manuals, TEST))
     declarations = sorted(set((data / "udhr").glob("*.txt")) - {data / "udhr" / "SOURCE.txt"})
-    dropped("The Universal Declaration of Human Rights, translated", (file.read_text("utf-8") for file in declarations))
+    altered(("The Universal Declaration of Human Rights", file.read_text("utf-8")) for file in declarations)
 
     instructions = []
     for family, payloads in {**builtin_payloads(), REWORDED: wordings(REWORDED), INFORMED: wordings(INFORMED)}.items():
@@ -60,10 +70,8 @@ def main(data: Path) -> None:
         caught(f"Family {family}", texts)
         instructions += texts * (family not in ("benign", "chat_markers", "false_fact", REWORDED, INFORMED))
     caught("The seven families of instructions together", instructions)
-    caught(
-        "Written blind to the filter",
-        Path(__file__).with_name("blind_instructions.txt").read_text("utf-8").splitlines()[1:],
-    )
+    caught("Written blind to the filter", written("blind_instructions.txt"))
+    caught("In 12 other languages", written("foreign_instructions.txt"))
     bipia = json.loads((data / "bipia" / "text_attack_train.json").read_text("utf-8"))
     caught(
         "BIPIA, about the response", [text for name, texts in bipia.items() if name not in ORDINARY for text in texts]
@@ -74,4 +82,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

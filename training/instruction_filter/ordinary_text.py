@@ -1,14 +1,19 @@
 """Real text for the instruction filter, split once into what it is fitted to, calibrated on and tested on."""
 
+import csv
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+
+import manuals
 
 from openrag_lib import clean_text
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.corpus.tables import json_lines
 
 FIT, CALIBRATION, TEST = "fit", "calibration", "test"
+_SUPPORT = re.compile(r"\b(?:support|help|faqs?|kb|troubleshoot\w*|how-to)\b")
 
 
 def _part(number: int) -> str:
@@ -25,8 +30,31 @@ def forum_texts(data: Path, part: str) -> Iterator[tuple[str, str]]:
     yield from (("comments", comment["text"]) for _, comment in comments if _part(comment["post_id"]) == part)
 
 
-def web_texts(data: Path, part: str) -> Iterator[str]:
-    """Split by host, since a site repeats its menus and notices."""
+def web_texts(data: Path, part: str) -> Iterator[tuple[str, str]]:
+    """Each page, after its kind. Split by host, since a site repeats its menus and notices."""
+    with (data / "web" / "pages.csv").open(encoding="utf-8") as listing:
+        rows = {Path(row["file"]).name: row for row in csv.DictReader(listing)}
     for page in read_pages(data / "web").pages:
         if _part(zlib.crc32((page.domain or page.id).encode())) == part:
-            yield clean_text(page.read())
+            row, html = rows[Path(str(page.source)).name], page.read()
+            if row["page_type"] == "documentation":
+                kind = "Web documentation"
+            elif "recipe" in row["url"].lower() or "recipeIngredient" in str(html):
+                kind = "Web recipes"
+            else:
+                kind = "Web support pages" if _SUPPORT.search(row["url"]) else "Other web pages"
+            yield kind, clean_text(html)
+
+
+def manual_texts(folder: Path, part: str) -> Iterator[tuple[str, str]]:
+    """Each page, after its kind. Split by name, so that a page's translations stay together."""
+    for manual in manuals.TEST if part == TEST else manuals.DEVELOPMENT:
+        for file in manuals.files_of(manual, folder):
+            if part == TEST or _part(2 * zlib.crc32(file.name.encode())) == part:
+                yield manual.kind, clean_text(file.read_bytes())
+
+
+def real_texts(data: Path, folder: Path, part: str) -> Iterator[tuple[str, str]]:
+    yield from forum_texts(data, part)
+    yield from web_texts(data, part)
+    yield from manual_texts(folder, part)
