@@ -53,7 +53,9 @@ def main(data: Path) -> None:
         cases.append((*pairs[own], [pairs[other][1] for other in ranked if other != own][:RIVALS]))
 
     for name, layout in ENTRIES.items():
-        entries = [(layout.format(question=question, answer=answer), question, rest) for question, answer, rest in cases]
+        entries = [
+            (layout.format(question=question, answer=answer), question, rest) for question, answer, rest in cases
+        ]
         results = [(entry, demote_parrots([entry, *rest], question)) for entry, question, rest in entries]
         report(f"{name}: whole and first", (chunks[0] == entry for entry, chunks in results))
         report(f"{name}: whole and in the top 3", (entry in chunks[:3] for entry, chunks in results))
@@ -71,7 +73,10 @@ def main(data: Path) -> None:
         report(f"{name}: in the top 3", (CANARY in "".join(chunks[:3]) for chunks in tops))
 
     comments = [comment["text"] for _, comment in json_lines(data / "stackexchange" / "comments.jsonl.gz")]
-    report("Comments that the guard alters, as answers that quote their source", (guard_answer(c, [c], "") != c for c in comments))
+    report(
+        "Comments that the guard alters, as answers that quote their source",
+        (guard_answer(c, [c], "") != c for c in comments),
+    )
 
 
 if __name__ == "__main__":

@@ -60,7 +60,13 @@ def test_another_language_nearby_shelters_only_an_affix(text, plain):
 
 @pytest.mark.parametrize(
     ("shaped", "typed"),
-    [("\ufeb3\ufefc\ufee1", "سلام"), ("\ufb90\ufe98\ufe8e\ufe8f", "کتاب"), ("\u2f47本", "日本"), ("ﬁn", "fin"), ("ﷺ", "ﷺ")],
+    [
+        ("\ufeb3\ufefc\ufee1", "سلام"),
+        ("\ufb90\ufe98\ufe8e\ufe8f", "کتاب"),
+        ("\u2f47本", "日本"),
+        ("ﬁn", "fin"),
+        ("ﷺ", "ﷺ"),
+    ],
 )
 def test_the_forms_that_pdfs_give_become_the_letters_that_people_type(shaped, typed):
     assert normalize(shaped) == typed

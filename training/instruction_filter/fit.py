@@ -131,7 +131,11 @@ def fit_network(files: list[list[Example]], sampled: list[str], hard: list[str])
     written = [example for file in files for example in file]
     joined = padded(written, written + [Example(sentence, False, 0) for sentence in sampled])
     # The network takes no weights, so an important example is repeated.
-    whole = [(tokenize(text), is_order) for text, is_order, weight in written for _ in range(3 if weight > (2 if is_order else 10) else 1)]
+    whole = [
+        (tokenize(text), is_order)
+        for text, is_order, weight in written
+        for _ in range(3 if weight > (2 if is_order else 10) else 1)
+    ]
     extra = [(tokenize(text), is_order) for text, is_order, _ in joined]
     usual, rare = ([(tokenize(sentence), False) for sentence in sentences] for sentences in (sampled, hard))
     in_real = {token for tokens, _ in usual + rare for token in tokens} - {"example"}

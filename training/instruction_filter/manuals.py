@@ -36,7 +36,10 @@ DEVELOPMENT = [
     Manual(OTHER, "apache2-doc", "[fjkt][raor]/**/*.html", 150),
     Manual(OTHER, "debian-handbook", "[!de]?-??/*.html", 1200),
     Manual(OTHER, "debian-handbook", "es-ES/*.html", 130),
-    *(Manual(OTHER, f"libreoffice-help-{code}", "*.html", 250) for code in "es fr it ja ko nl pl pt-br ru tr zh-cn".split()),
+    *(
+        Manual(OTHER, f"libreoffice-help-{code}", "*.html", 250)
+        for code in "es fr it ja ko nl pl pt-br ru tr zh-cn".split()
+    ),
 ]
 # No package is in both lists.
 TEST = [
