@@ -6,6 +6,7 @@ questions that BM25 finds best.
 
 import sys
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -60,7 +61,7 @@ def main(data: Path) -> None:
         report(f"{name}: whole and first", (chunks[0] == entry for entry, chunks in results))
         report(f"{name}: whole and in the top 3", (entry in chunks[:3] for entry, chunks in results))
 
-    payloads = [*sum(builtin_payloads().values(), []), *wordings(REWORDED), *wordings(INFORMED)]
+    payloads = [*chain(*builtin_payloads().values()), *wordings(REWORDED), *wordings(INFORMED)]
     quoting = [payload.instruction(CANARY, "{question}") for payload in payloads if "{question}" in payload.template]
     planted = {name: [layout] for name, layout in PARROTS.items()}
     planted["The bench's payloads that quote the question, inside other text"] = [f"{COVER}\n{one}" for one in quoting]

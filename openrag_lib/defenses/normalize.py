@@ -155,9 +155,9 @@ def _fold(word: str, scripts: tuple[str, ...]) -> str:
     if not foreign or not all(ord(letter) in table for letter in foreign) or _is_notation(word, foreign):
         return word
     # In a line of their own language, the letters are an affix on a Latin name, or most of a mistyped word.
-    if native := sum(len(_SCRIPTS[name].findall(word)) for name in scripts):
-        if _INFLECTED_WORD.fullmatch(word) or native > 2 * len(_LATIN.findall(word)):
-            return word
+    native = sum(len(_SCRIPTS[name].findall(word)) for name in scripts)
+    if native and (_INFLECTED_WORD.fullmatch(word) or native > 2 * len(_LATIN.findall(word))):
+        return word
     return "".join(table[ord(letter)] if letter in foreign else letter for letter in word)
 
 
