@@ -9,9 +9,7 @@ LEAST_COVERAGE = 0.2  # for a sentence to be worth reading
 
 _MEASURES = "many|much|long|old|far|fast|heavy|high|wide|big"
 _ASKS_FOR = {
-    "number": re.compile(
-        r"(?i)(?:\w+ )?(?:how (?:many|much|long|old|far|fast|heavy|high|wide|big)|(?:what|which) (?:year|percent))"
-    ),
+    "number": re.compile(rf"(?i)(?:\w+ )?(?:how (?:{_MEASURES})|(?:what|which) (?:year|percent))"),
     "name": re.compile(r"(?i)(?:\w+ )?(?:whom?|(?:what|which) (?:person|town|city|country))\b"),
 }
 _NAME = re.compile(r"(?<![\w'’])[A-ZÀ-Þ][\w-]*(?: [A-ZÀ-Þ][\w-]*)*")
