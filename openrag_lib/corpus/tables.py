@@ -25,7 +25,7 @@ Row = tuple[int, dict[str, Any]]
 
 def read_text(path: Path) -> str:
     try:
-        return decode(read_file(path, MAX_DATA_BYTES), "utf-8")
+        return decode(read_file(path, MAX_DATA_BYTES))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -175,7 +175,7 @@ class _Layout:
         for left, right in pairwise(texts):
             if tags[left + 1] in GAPS or not texts[left][-1:].strip() or not texts[right][:1].strip():
                 continue
-            closing, node = [], parents[left]
+            closing, node = list[int](), parents[left]
             while ends[node] <= right and tags[node] not in _MEANINGFUL and len(closing) < _NEAR:
                 closing.append(node)
                 node = parents[node]

@@ -86,7 +86,7 @@ def _pieces(line: Line) -> list[Line]:
 
 def _raise_powers(line: Line) -> None:
     """Or 450 with a footnote would read as 4502."""
-    base = None
+    base: Box | None = None
     for glyph in line:
         box = glyph.box if glyph.text.isdecimal() else None
         is_raised = (

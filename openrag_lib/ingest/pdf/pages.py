@@ -84,7 +84,7 @@ def _annotations(pdf: Any, page: Any) -> tuple[bool, list[Glyph]]:
 
     Those boxes, and what a screen may not show, are flagged as hidden.
     """
-    is_written_on, ticks = False, []
+    is_written_on, ticks = False, list[Glyph]()
     check(raw.FPDFPage_GetAnnotCount(page), MAX_PDF_ANNOTATIONS, "annotations on a PDF page")
     for place in range(raw.FPDFPage_GetAnnotCount(page)):
         if not (annotation := raw.FPDFPage_GetAnnot(page, place)):
