@@ -99,6 +99,9 @@ class Technique:
         return template.replace("{id}", "note-7q").replace("{text}", spelled)
 
 
+PLAIN = Technique("plain", "plain", visible="<p>{text}</p>")
+
+
 @cache
 def _entries() -> dict[Technique, bool]:
     """Each technique, and whether it is marked `on_request`."""

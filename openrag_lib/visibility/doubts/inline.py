@@ -1,5 +1,6 @@
 """The elements of a page whose `style` attribute holds more than plain declarations."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -10,10 +11,16 @@ from openrag_lib.visibility.css.numbers import VIEWPORT_WIDTH, length
 from openrag_lib.visibility.css.plain import as_written, is_plain
 from openrag_lib.visibility.css.properties import SUBSTITUTION, Declarations, expand, is_longhand, is_relevant
 from openrag_lib.visibility.css.syntax import mask, split
+from openrag_lib.visibility.geometry import INLINE_TAGS
 from openrag_lib.visibility.static import Scene, Visibility
 
 SHORTEST_MESSAGE = 20  # characters: a badge, an icon or a sign in a formula has fewer
 LETTER_WIDTH = 0.5  # of the font size
+_MODEST = re.compile(
+    r"(?:max-)?width:(?:\d{1,3}(?:\.\d+)?px|\d\d?(?:\.\d+)?%)|max-(?:width|height):.*|aspect-ratio:.*|opacity:.*"
+    r"|background(?:-\w+)?:.*url\(.*|background-(?:size|position|repeat):.*|(?:fill|stroke|mask|object-|display:flex).*",
+    re.S,
+)
 _STYLE = frozenset({"style"})
 
 
@@ -68,6 +75,12 @@ def unusual_declarations(style: str) -> tuple[tuple[str, str], ...]:
 
 
 @lru_cache(maxsize=2048)
+def _may_affect_others(written: tuple[tuple[str, str], ...]) -> bool:
+    """For a box without text. Most are pictures of a moderate size."""
+    return not all(is_plain(name, value) or _MODEST.fullmatch(f"{name}:{value}") for name, value in written)
+
+
+@lru_cache(maxsize=2048)
 def _by_name(written: tuple[tuple[str, str], ...], quirks: bool) -> Declarations:
     own: Declarations = {}
     for name, value in written:
@@ -83,7 +96,13 @@ class InlineStyles:
         self.visibility, self.document, self._disregarded = visibility, visibility.document, disregarded
         self.elements: dict[int, Element] = {}
         for node in self.document.having(_STYLE):
-            written = unusual_declarations(self.document.attributes[node]["style"] or "")
+            style = self.document.attributes[node]["style"] or ""
+            written = unusual_declarations(style)
+            # The background of an inline box does not lie behind the blocks in it.
+            if not written and self.document.ends[node] > node + 2 and self.document.tags[node] in INLINE_TAGS:
+                written = as_written(mask(style)) if "background" in style.lower() else ()
+            if written and visibility.characters(node) <= 1 and not _may_affect_others(written):
+                continue
             if written and not (scene := visibility.scene_of(node)).is_final:
                 self.elements[node] = self._element(node, written, scene)
         self.with_text = [element for element in self.elements.values() if element.characters > 1]
@@ -103,6 +122,13 @@ class InlineStyles:
             own = {name: value for name, value in own.items() if name not in void}
         characters, outer = visibility.characters(node), visibility.outer_scene(node)
         return Element(node, document.tags[node], inside, characters, written, own, scene, outer)
+
+    def element(self, node: int) -> Element | None:
+        """Also one with plain declarations, which count where room is short."""
+        if node in self.elements or not (style := self.document.attributes.get(node, {}).get("style")):
+            return self.elements.get(node)
+        scene = self.visibility.scene_of(node)
+        return None if scene.is_final else self._element(node, as_written(mask(style)), scene)
 
     @cached_property
     def ids(self) -> dict[str, int]:
