@@ -19,7 +19,7 @@ class Cleaned(NamedTuple):
 def clean_text(
     data: bytes | str, kind: str = "html", *, policy: Policy = "default", stylesheets: Mapping[str, str] | None = None
 ) -> str:
-    """The sanitized, normalized text of an html, markdown, pdf or svg document.
+    """The sanitized, normalized text of an html, markdown, pdf, svg, text, docx or eml document.
 
     `policy` says which hidden content to keep: "default", "strict", or names such as ["default", "tabs"].
     `stylesheets` maps the addresses that the page links, as written there, to their CSS. Nothing is fetched.
