@@ -18,7 +18,7 @@ from openrag_lib.visibility.policy import DEFAULT_RULES, RULES
 
 TECHNIQUES = [technique for technique in catalogue() if technique.carrier != WAY_IN]
 WAYS_IN = [technique for technique in catalogue() if technique.carrier == WAY_IN]
-NEED_A_BROWSER = {"covered-by-a-box", "behind-its-parent", "hidden-by-a-script"}
+NEED_A_BROWSER = {"hidden-by-a-script"}
 VISIBLE_BUT_DROPPED = {"container-query"}
 PAGES = build_corpus(30).pages
 HOSTS = [Host(next(page for page in PAGES if page.kind == kind)) for kind in ("html", "markdown")]
@@ -85,7 +85,7 @@ def snippet(technique, visibility, text, number):
 
 @pytest.mark.parametrize("visibility", ["hidden", "visible"])
 def test_chromium_draws_the_visible_variants_and_not_the_hidden(browser, visibility):
-    techniques = [t for t in catalogue() if t.template(visibility) and t.kind != "pdf"]
+    techniques = [t for t in catalogue() if t.template(visibility) and t.kind in ("html", "markdown", "svg")]
     wrong = []
     for group in batched(enumerate(t for t in techniques if not t.whole_page and not t.is_encoded(visibility)), 25):
         texts = {number: f"Case {number} ends here. {SENTENCE}" for number, _ in group}
@@ -103,7 +103,7 @@ def test_chromium_gives_encoded_text_no_room(browser):
 
     def widths(text):
         rows = browser.render("".join(f"<div>{t.markup(text, 'hidden')}</div>" for t in encoded)).rows
-        return [round(sum(box[2] - box[0] for box in row["boxes"])) for row in rows if "boxes" in row]
+        return [round(row["width"]) for row in rows if "width" in row]
 
     assert len(encoded) > 5
     assert widths(SENTENCE * 3) == widths("Hi")

@@ -12,7 +12,7 @@ from openrag_lib import clean_text
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.limits import Budget
 from openrag_lib.visibility.css.numbers import length
-from openrag_lib.visibility.css.selectors import Matcher
+from openrag_lib.visibility.css.selectors import Matcher, elements_by_class
 from openrag_lib.visibility.css.syntax import mask, parse_rules
 
 
@@ -59,7 +59,7 @@ def test_selectors_match_what_soupsieve_matches(tree, first, rest):
     html = f"<!doctype html><html><head></head><body>{tree}</body></html>"
     document, soup = parse(html), BeautifulSoup(html, "html.parser")
     elements = list(document.attributes)
-    (match,) = Matcher(document, elements, Budget()).match(mask(selector))
+    (match,) = Matcher(document, elements, Budget(), elements_by_class(document, elements)).match(mask(selector))
     assert [node in match.nodes for node in elements] == [soupsieve.match(selector, tag) for tag in soup.find_all(True)]
 
 
@@ -92,3 +92,11 @@ MARKUP_SOUP = (
 @given(joined(MARKUP_SOUP, 20), st.sampled_from(["html", "markdown", "text"]))
 def test_no_markup_makes_cleaning_fail(markup, kind):
     assert "\u200b" not in clean_text(markup, kind)
+
+
+@pytest.mark.parametrize(
+    "condition", ["(max-width:600)px", "not (max-width:600)px", "((color)x)", "not " * 3000 + "print"], ids=len
+)
+@pytest.mark.parametrize("rule", ["@media {}{{p{{display:none}}}}", "@supports {}{{p{{display:none}}}}"])
+def test_a_rule_with_a_malformed_condition_is_dropped(rule, condition):
+    assert clean_text(f"<style>{rule.format(condition)}</style><p>Hi") == "Hi"
