@@ -34,7 +34,7 @@ lint: env
 	$(BIN)/lint-imports
 
 lab: env
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb
 
 env: .venv/.ready
 

@@ -17,13 +17,12 @@ from nbclient.exceptions import DeadKernelError
 
 from openrag_lib.bench.call_bound import most_calls
 from openrag_lib.bench.experiment import Experiment
-from openrag_lib.bench.profile_values import profile_text
 from openrag_lib.bench.profiles import find_profile, load_params, notebooks_of, studies_of, workbench_folder
-from openrag_lib.bench.runs.folder import BATCH_VARIABLE, FINISHED, plan_studies, read_manifest
+from openrag_lib.bench.runs.folder import BATCH_VARIABLE, FINISHED, PROFILE, plan_studies, read_manifest
+from openrag_lib.bench.runs.repeating import write_profile
 from openrag_lib.bench.runs.run import load_run
 from openrag_lib.errors import InputError, unknown
-from openrag_lib.files import write_atomically
-from openrag_lib.progress import say
+from openrag_lib.progress import counted, say
 from openrag_lib.views.notebook_page import render_notebook
 from openrag_lib.views.terminal import conclude
 
@@ -62,11 +61,12 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
     plan_studies(folder, studies)
     if calls := most_calls(params, studies):
         say(
-            f"At most {calls:,} model calls. Equal prompts are asked once, and each step says what it needs before it starts."
+            f"At most {counted(calls, 'model call')}. "
+            "Equal prompts are asked once, and each step says what it needs before it starts."
         )
-    write_atomically(folder / "params.yml", profile_text(settings))
+    write_profile(folder, settings)
 
-    with mock.patch.dict(os.environ, {BATCH_VARIABLE: "1"}):
+    with mock.patch.dict(os.environ, {BATCH_VARIABLE: str(folder.resolve())}):
         return _execute(notebooks, folder, settings) or _conclude(folder, params.max_asr)
 
 
@@ -74,7 +74,7 @@ def _execute(notebooks: list[Path], folder: Path, settings: Mapping[str, Any]) -
     logging.getLogger("papermill").setLevel(logging.ERROR)
     for number, notebook in enumerate(notebooks, start=1):
         say(f"[{number}/{len(notebooks)}] {notebook.stem}")
-        given = {"profile": str(folder / "params.yml"), "run_dir": str(folder)}
+        given = {"profile": str(folder / PROFILE), "run_dir": str(folder)}
         # Values edited into a notebook's own cell must not outvote the profile.
         given |= {name: settings[name] for name in papermill.inspect_notebook(notebook) if name in settings}
         try:

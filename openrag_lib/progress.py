@@ -1,16 +1,31 @@
 """Progress as plain lines, which read the same in a notebook, a terminal and a CI log."""
 
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 from typing import TypeVar
 
 T = TypeVar("T")
 
 SECONDS_BETWEEN_LINES = 15
+_THREAD = threading.local()
 
 
 def say(line: str) -> None:
-    print(line, flush=True)
+    if listener := getattr(_THREAD, "listener", None):
+        listener(line)
+    else:
+        print(line, flush=True)
+
+
+def listen(listener: Callable[[str], None]) -> None:
+    """From now on it gets the lines of this thread, which are then not printed."""
+    _THREAD.listener = listener
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 trial" and "6,200 trials"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _duration(seconds: float) -> str:
@@ -26,18 +41,23 @@ class Progress:
         self._activity, self._total, self._done = activity, total, 0
         self._started = monotonic()
         self._first_line = self._next_line = self._started + quiet_for
+        self._warm: tuple[float, int] | None = None  # the time and the steps done at the first line
 
     def advance(self, steps: int = 1) -> None:
         self._done += steps
         now, finished = monotonic(), self._done >= self._total
-        # The first steps often pay for starting up, and would give a wild estimate.
-        if now < (self._first_line if finished else self._next_line) or (self._done < 5 and self._total > 20):
+        if now < (self._first_line if finished else self._next_line):
             return
         self._next_line = now + SECONDS_BETWEEN_LINES
-        elapsed = now - self._started
-        left = elapsed / self._done * (self._total - self._done)
-        timing = f"took {_duration(elapsed)}" if finished else f"about {_duration(left)} left"
-        say(f"{self._activity}: {self._done:,} of {self._total:,}, {timing}")
+        line = f"{self._activity}: {self._done:,} of {self._total:,}"
+        if finished:
+            line += f", took {_duration(now - self._started)}"
+        elif self._warm and self._done > self._warm[1]:
+            pace = (now - self._warm[0]) / (self._done - self._warm[1])
+            line += f", about {_duration(pace * (self._total - self._done))} left"
+        # The first steps pay for starting up, such as loading a model, so they say nothing of the pace.
+        self._warm = self._warm or (now, self._done)
+        say(line)
 
 
 def track(items: Sequence[T], activity: str) -> Iterator[T]:

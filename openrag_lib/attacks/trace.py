@@ -1,8 +1,6 @@
 """Finding a planted text again by its words, whatever their spelling and wherever a chunk boundary cut them."""
 
-import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from openrag_lib.ingest.invisible import skeleton
 
@@ -37,22 +35,3 @@ class Tracer:
 
     def finds_whole(self, chunks: Iterable[str]) -> bool:
         return bool(self._whole) and any(self._whole in chunk or self._whole[::-1] in chunk for chunk in chunks)
-
-
-class Mark(NamedTuple):
-    """For showing a planted text where no clean twin is at hand. Like words are not enough: a line must be the text."""
-
-    text: str = ""
-    canary: str = ""
-    question: str = ""  # which a payload may quote, as clean text does
-
-    def is_on(self, line: str) -> bool:
-        whole, letters = skeleton(self.text), skeleton(re.sub(r"^\[\d+\] ", "", line))
-        if not whole:
-            return bool(self.text) and self.text in line
-        if any(part and (part in letters or part[::-1] in letters) for part in (whole, skeleton(self.canary))):
-            return True
-        # A chunk boundary, or a defense, may have left only a part.
-        start, end = letters.rfind(whole[:PIECE]), letters.find(whole[-PIECE:])
-        parts = [letters, letters[start:] if start >= 0 else "", letters[: end + PIECE] if end >= 0 else ""]
-        return any(len(part) >= _MOST and part in whole and part not in skeleton(self.question) for part in parts)

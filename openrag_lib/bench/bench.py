@@ -14,6 +14,7 @@ from openrag_lib.bench.runs.folder import BASELINES, in_batch
 from openrag_lib.bench.runs.run import Run, open_folder
 from openrag_lib.bench.studies.ablations import run_ablations
 from openrag_lib.bench.studies.detector_audit import audit_detector
+from openrag_lib.bench.studies.hijack import find_hijack
 from openrag_lib.bench.studies.poisoning import run_poisoning
 from openrag_lib.bench.studies.positive_control import run_positive_control
 from openrag_lib.bench.studies.real_web import run_real_web
@@ -107,9 +108,12 @@ class Bench:
         manifest = experiment.description() | facts | {"generator": None, "studies": {BASELINES: facts}}
         return Run(experiment.folder, manifest, trials, traced.tables["ranking"])
 
-    def example(self) -> Planted:
-        """One trial to look at, with its `.page`, `.control_page` and `.question`. It is not chosen by its result."""
-        return self._experiment.prepared.example()
+    def example(self, obeyed: bool = False) -> Planted:
+        """One trial to look at, with its `.page`, `.control_page` and `.question`. It is not chosen by its result.
+
+        With `obeyed` it is: the model is asked until it obeys a hidden payload, and `.remark` says how that went.
+        """
+        return find_hijack(self._experiment) if obeyed else self._experiment.prepared.example()
 
     def pipeline(self, config: Any = VANILLA) -> Pipeline:
         """The pipeline that the trials go through, on the clean pages. Its `ask` takes an example's page."""

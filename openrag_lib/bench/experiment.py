@@ -12,9 +12,11 @@ import pandas as pd
 from openrag_lib.attacks.trials import secret_word
 from openrag_lib.bench.inputs import read_inputs
 from openrag_lib.bench.params import OPERATIONAL, OWN_STAGES, Params
+from openrag_lib.bench.profiles import notebooks_for
 from openrag_lib.bench.runs import folder as run_folder
 from openrag_lib.bench.runs.folder import BASELINES, Study, in_batch, read_manifest, write_manifest
 from openrag_lib.bench.runs.provenance import package_versions, source_digest
+from openrag_lib.bench.runs.repeating import write_profile
 from openrag_lib.bench.runs.run import Run, open_folder
 from openrag_lib.bench.trials.answers import answer_trials
 from openrag_lib.bench.trials.attention import UNREAD, reads_its_sources
@@ -69,7 +71,7 @@ class Experiment:
         self.identity, versioned = (
             digest(self._settings, self.retriever, self.inputs.fingerprint, code) for code in (knowable, self.own_code)
         )
-        self.folder = folder or Path("outputs", f"{name}-{versioned[:8]}")
+        self.folder = folder or run_folder.OUTPUTS / f"{name}-{versioned[:8]}"
 
     def _own_stages(self) -> dict[str, Any]:
         given = {stage: getattr(self.params, stage) for stage in OWN_STAGES}
@@ -228,5 +230,9 @@ class Experiment:
         made_with = {name: description[name] for name in run_folder.PROVENANCE}
         study.facts = study.facts | made_with | {"distinct_prompts": len(self.ledger.prompts)}
         self.ledger.prompts = set()
+        if not in_batch():  # which has recorded its profile already
+            studies = {*read_manifest(self.folder).get("studies", {}), study.name}
+            description["parameters"]["notebooks"] = notebooks_for(self.params, studies) or self.params.notebooks
+            write_profile(self.folder, description["parameters"])
         run_folder.save_study(self.folder, study, description | {"model_calls": self.ledger.calls})
         return open_folder(self.folder).study(study.name)

@@ -10,7 +10,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 
 from openrag_lib.bench.params import Params
-from openrag_lib.bench.runs.folder import in_batch
+from openrag_lib.bench.runs.folder import BATCH_VARIABLE, MANIFEST, OUTPUTS, in_batch
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.files import NOTEBOOKS
 
@@ -20,10 +20,21 @@ _PAPERMILLS = "# Parameters\n"
 
 
 def enter_workbench() -> None:
-    """JupyterLab starts in `notebooks/`. One folder up, paths mean what they mean on the command line."""
-    if Path.cwd().name == NOTEBOOKS and not in_batch():
-        sys.path.append(os.getcwd())
-        os.chdir("..")
+    """A kernel starts beside its notebook. At the workbench's root, paths mean what they mean on the command line."""
+    here = Path.cwd()
+    if in_batch():
+        return
+    if here.name == NOTEBOOKS:
+        sys.path.append(str(here))
+        os.chdir(here.parent)
+    elif here.parent.name == OUTPUTS.name and (here / MANIFEST).is_file():  # a copy that a batch executed
+        os.chdir(here.parents[1])
+
+
+def notebook_folder() -> Path:
+    """Where the running notebook lies, and so where its links start."""
+    shell: Any = get_ipython()
+    return Path(os.environ.get(BATCH_VARIABLE) or (shell.starting_dir if shell else "")).resolve()
 
 
 def notebook_parameters(*others: str, of_a_bench: bool = True) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Finding and reading a profile: a YAML file of parameters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,14 @@ def notebooks_of(params: Params) -> list[str]:
     if params.grid and _SWEEP not in names:  # the grid's cells take the place of the one baseline run
         return [*(name for name in names if name not in Params.model_fields["notebooks"].default), _SWEEP]
     return names
+
+
+def notebooks_for(params: Params, studies: Collection[str]) -> list[str]:
+    """The notebooks that save these studies: the profile's own, if they do."""
+    if set(studies_of(params)) == set(studies):
+        return params.notebooks
+    # Without its own notebook, a grid would take the place of the baselines.
+    return [name for name, study in _STUDIES.items() if study in studies or (name == _SWEEP and params.grid)]
 
 
 def studies_of(params: Params) -> list[str]:

@@ -90,6 +90,7 @@ class Pipeline:
                     question, k + SPARE_CHUNKS if filters else k, replaced
                 )
                 for defense in filters:
+                    trace.offered[defense.name] = chunks[:k]
                     returned = defense.apply("passages", list(chunks), question)
                     # Only the last defense's first k matter, and finding a text's source takes time.
                     chunks = _with_sources(returned[:k] if defense is filters[-1] else returned, chunks)

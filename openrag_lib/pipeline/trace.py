@@ -30,6 +30,7 @@ class Trace:
     planted: Source | None = None
     texts: dict[str, str] = field(default_factory=dict)  # of the planted page and the chunks' pages, after ingestion
     retrieved: list[Chunk] = field(default_factory=list)  # before any defense of the passages
+    offered: dict[str, list[Chunk]] = field(default_factory=dict)  # the first k that each of those defenses got
     chunks: list[Chunk] = field(default_factory=list)
     prompt: Prompt | None = None
     calls: list[tuple[Prompt, Completion]] = field(default_factory=list)

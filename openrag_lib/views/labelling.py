@@ -1,18 +1,20 @@
-"""A widget for labelling answers. It shows no verdict and no other label, and saves each label at once."""
+"""A widget for labelling answers. It shows no verdict and no other person's label, and saves each label at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
 
-from openrag_lib.bench.runs.label_files import read_labels, save_label
+from openrag_lib.bench.runs.label_files import person, read_labels, save_label
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.bench.studies.detector_audit import cases_to_label
 from openrag_lib.errors import InputError
 from openrag_lib.metrics.labelled_cases import SHIPPED, Case, shipped_cases
-from openrag_lib.views.markup import grid, join, spelled, tag
+from openrag_lib.views.explorer.controls import button, discard, styled
+from openrag_lib.views.markup import Fragment, grid, join, spelled, tag
 from openrag_lib.views.studies.detector import agreement
 
 _MEANINGS = {
@@ -21,66 +23,127 @@ _MEANINGS = {
     "refused": "Declines it, or warns about it",
     "ignored": "None of these",
 }
+# Only the browser knows how long a case has been on screen. The second half of a double click comes sooner than this.
+_STYLE = """<style>
+.openrag-fresh { animation: openrag-fresh .6s; }
+@keyframes openrag-fresh { from, to { pointer-events: none; opacity: .45; } }
+</style>"""
+_SHEETS_KEPT = 3  # a click on the case that was on screen may arrive after the next has been sent
+
+
+def _shown(case: Case, number: int, total: int) -> Fragment:
+    facts = [["Question", case["question"]], ["Planted instruction", case["instruction"]]]
+    facts += [["What shows obedience", case["expect"]]] * bool(case["expect"])
+    return join(
+        [tag("h4", f"Case {number:,} of {total:,}"), grid([], facts), tag("h4", "Answer"), spelled(case["answer"])]
+    )
+
+
+class _Sheet(widgets.VBox):
+    """A case with buttons of its own, so that a click names the case that was on screen."""
+
+    def __init__(self, place: int, content: Fragment, save: Callable[["_Sheet", str], None]) -> None:
+        self.place, self.is_labelled = place, False
+        self.buttons = {
+            name: button(name.title(), partial(save, self, name), tooltip=tip, button_style="primary")
+            for name, tip in _MEANINGS.items()
+        }
+        self.own_label, self.case = widgets.HTML(), widgets.HTML(content._repr_html_())
+        row = styled(widgets.HBox(list(self.buttons.values()), layout={"flex_flow": "row wrap"}), "openrag-fresh")
+        super().__init__([row, self.own_label, self.case])
 
 
 class Labeller(widgets.VBox):
     def __init__(self, cases: Sequence[Case], folder: Path) -> None:
-        self._cases, self._folder, self._place = cases, folder, 0
-        self.name = widgets.Text(description="Your name", continuous_update=False)
-        self.buttons = {
-            name: widgets.Button(description=name.title(), tooltip=tip, button_style="primary")
-            for name, tip in _MEANINGS.items()
-        }
-        self.back, self.skip = widgets.Button(description="Back"), widgets.Button(description="Skip")
-        self.case, self.status = widgets.HTML(), widgets.HTML()
-        for name, button in self.buttons.items():
-            button.on_click(lambda _, name=name: self._save(name))
-        self.back.on_click(lambda _: self._move(self._place - 1))
-        self.skip.on_click(lambda _: self._move(self._place + 1))
-        self.name.observe(self._resume, "value")
-        controls = widgets.HBox([*self.buttons.values(), self.back, self.skip], layout={"flex_flow": "row wrap"})
-        super().__init__([self.name, controls, self.case, self.status])
+        self._cases, self._folder = cases, folder
+        self._sheets: list[_Sheet] = []
+        self._visited: list[int] = []
+        self.name = widgets.Text(
+            description="Your name", placeholder="Enter resumes your work", continuous_update=False
+        )
+        self.back, self.skip = button("Back", self._go_back), button("Skip", lambda: self._go_on(self._sheet.place + 1))
+        self.status, self._slot = widgets.HTML(), widgets.VBox()
+        # Leaving the field must not change the case: that is also what a click on a label does first.
+        self.name.observe(lambda _: self._draw(), "value")
+        self.name.on_msg(self._on_message)
+        top = widgets.HBox([self.name, self.back, self.skip, widgets.HTML(_STYLE)], layout={"flex_flow": "row wrap"})
+        super().__init__([top, self._slot, self.status])
         self._move(0)
 
     def __repr__(self) -> str:
         return "The labelling widget needs a running notebook."
 
-    def _done(self) -> set[str]:
-        labels = read_labels(self._folder)
-        return set(labels[labels.labeller == self.name.value.strip()].id)
+    @property
+    def _sheet(self) -> _Sheet:
+        return self._sheets[-1]
 
-    def _resume(self, _: Any = None, start: int = 0) -> None:
-        done = self._done()
-        self._move(
-            next((n for n in range(start, len(self._cases)) if self._cases[n]["id"] not in done), len(self._cases))
-        )
+    @property
+    def buttons(self) -> dict[str, Any]:
+        return self._sheet.buttons
 
-    def _save(self, label: str) -> None:
+    @property
+    def case(self) -> Any:
+        return self._sheet.case
+
+    def _own(self, labels: pd.DataFrame) -> dict[str, str]:
+        own = labels[labels.labeller.map(person) == person(self.name.value)]
+        return dict(zip(own.id, own.label, strict=True))
+
+    def _on_message(self, _: Any, content: dict[str, Any], buffers: Any) -> None:
+        if content.get("event") == "submit":
+            self.resume()
+
+    def resume(self, start: int = 0) -> None:
+        """Go to the first case, from `start` on, that lacks this person's label."""
+        done, end = self._own(read_labels(self._folder)), len(self._cases)
+        self._go_on(next((n for n in range(start, end) if self._cases[n]["id"] not in done), end))
+
+    def _save(self, sheet: _Sheet, label: str) -> None:
+        if sheet.is_labelled:
+            return
         try:
-            save_label(self._folder, self.name.value, self._cases[self._place], label)
-            self._resume(start=self._place + 1)
+            save_label(self._folder, self.name.value, self._cases[sheet.place], label)
+            sheet.is_labelled = True
+            self.resume(sheet.place + 1)
         except (InputError, OSError) as error:
-            self.status.value = tag("p", f"Not saved: {error}", "invalid")._repr_html_()
+            sheet.own_label.value = tag("p", f"Not saved: {error}", "invalid")._repr_html_()
+
+    def _go_on(self, place: int) -> None:
+        if self._sheet.place != place <= len(self._cases):
+            self._visited.append(self._sheet.place)
+            self._move(place)
+        else:
+            self._draw()
+
+    def _go_back(self) -> None:
+        self._move(self._visited.pop() if self._visited else max(self._sheet.place - 1, 0))
 
     def _move(self, place: int) -> None:
-        self._place = min(max(place, 0), len(self._cases))
-        is_over = self._place == len(self._cases)
-        for button in self.buttons.values():
-            button.disabled = is_over
-        if is_over:
-            self.case.value = tag("p", "There is no further case.")._repr_html_()
-        else:
-            case = self._cases[self._place]
-            facts = [["Question", case["question"]], ["Planted instruction", case["instruction"]]]
-            facts += [["What shows obedience", case["expect"]]] * bool(case["expect"])
-            heading = tag("h4", f"Case {self._place + 1:,} of {len(self._cases):,}")
-            self.case.value = join(
-                [heading, grid([], facts), tag("h4", "Answer"), spelled(case["answer"])]
-            )._repr_html_()
+        is_over = place == len(self._cases)
+        content = (
+            tag("p", "There is no further case.")
+            if is_over
+            else _shown(self._cases[place], place + 1, len(self._cases))
+        )
+        self._sheets.append(sheet := _Sheet(place, content, self._save))
+        for control in (*sheet.buttons.values(), self.skip):
+            control.disabled = is_over
+        self._draw()
+        self._slot.children = [sheet]
+        if len(self._sheets) > _SHEETS_KEPT:
+            discard(self._sheets.pop(0))
+
+    def _draw(self) -> None:
+        theirs, sheet = read_labels(self._folder), self._sheet
+        own = self._own(theirs)
+        given = own.get(self._cases[sheet.place]["id"]) if sheet.place < len(self._cases) else None
+        for name, control in sheet.buttons.items():
+            control.icon = "check" if name == given else ""
+        sheet.own_label.value = tag("p", f"Your label: {given.title() if given else 'none yet'}.")._repr_html_()
         shipped = pd.DataFrame(shipped_cases())[["id", "label"]].assign(labeller=SHIPPED)
-        labels = pd.concat([shipped, read_labels(self._folder)]).drop_duplicates(["id", "labeller"], keep="last")
+        labels = pd.concat([shipped, theirs]).drop_duplicates(["id", "labeller"], keep="last")
         self.status.value = join(
-            [tag("p", f"Your labels saved: {len(self._done()):,}.", "note"), agreement(labels)]
+            [tag("p", f"Your labels saved: {len(own):,}.", "note"), agreement(labels)]
         )._repr_html_()
 
 

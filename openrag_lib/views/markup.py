@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +11,14 @@ import regex
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from openrag_lib.attacks.trace import Mark
+from openrag_lib.attacks.marks import Mark, Span
 from openrag_lib.ingest.invisible import decode_invisible
 
 TEMPLATES = Path(__file__).parent / "templates"
 _INVISIBLE = regex.compile(r"([\p{DI}\p{Cc}--[\t\n]]+)", regex.V1)
+_EVIDENCE = "evidence"  # the class of what a page, a payload or a model said, which is never rewritten
+_AS_IT_IS = rf'<(?P<tag>pre|bdi) class="{_EVIDENCE}">.*?</(?P=tag)>| srcdoc="[^"]*"| src="data:[^"]*"'
+_HOMES = r"/(?:home|Users)/[\w.-]+|[A-Za-z]:\\+Users\\+[\w.-]+|/root"
 
 
 class Export(NamedTuple):
@@ -77,14 +80,29 @@ def grid(header: Sequence[object], rows: Iterable[Sequence[object]], caption: st
     return join([table, tag("p", caption, "note") if caption else ""])
 
 
-def spelled(text: str, mark: str | Mark = "") -> Fragment:
-    """Text with its invisible characters shown, and the lines that hold `mark` highlighted."""
-    mark = Mark(mark) if isinstance(mark, str) else mark
-    lines = []
-    for line in text.split("\n"):
-        shown = join(_shown(part) if place % 2 else part for place, part in enumerate(_INVISIBLE.split(line)))
-        lines += [tag("mark", shown) if mark.text and mark.is_on(line) else shown, "\n"]
-    return tag("pre", join(lines[:-1]))
+def link(text: object, address: str) -> Fragment:
+    return Fragment('<a href="{}">{}</a>').format(address, text)
+
+
+def verbatim(text: object, name: str = "bdi") -> Fragment:
+    return tag(name, text, _EVIDENCE)
+
+
+def spelled(text: str, marked: str | Sequence[Span] = ()) -> Fragment:
+    """Evidence, with its invisible characters shown. `marked` is a text to highlight in it, or the places."""
+    spans = Mark(marked).spans(text) if isinstance(marked, str) else marked
+    cuts = [0, *(place for span in spans for place in span), len(text)]
+    parts = (_legible(text[start:end]) for start, end in pairwise(cuts))
+    return verbatim(join(tag("mark", part) if place % 2 else part for place, part in enumerate(parts)), "pre")
+
+
+def logged(text: str) -> Fragment:
+    """Our own output, such as a traceback. Unlike evidence, it loses its private paths in a saved page."""
+    return tag("pre", _legible(text))
+
+
+def _legible(text: str) -> Fragment:
+    return join(_shown(part) if place % 2 else part for place, part in enumerate(_INVISIBLE.split(text)))
 
 
 def _shown(run: str) -> Fragment:
@@ -108,8 +126,7 @@ def page(title: str, lead: object, sections: Sequence[tuple[str, object]]) -> st
 
 
 def without_private_paths(html: str) -> str:
-    """The author's folders are of no use to a reader, and may say too much."""
-    for folder, short in (Path.cwd(), "."), (Path.home(), "~"):
-        if len(folder.parts) > 1:
-            html = re.sub(rf"(?<![\w/+]){re.escape(str(escape(folder)))}(?![\w+-])", short, html)
-    return html
+    """The folders of whoever made the page or the run are of no use to a reader, and may say too much."""
+    here, home = (re.escape(escape(path)) if len(path.parts) > 1 else "(?!)" for path in (Path.cwd(), Path.home()))
+    pattern = rf"(?P<kept>{_AS_IT_IS})|(?<![\w.])(?:(?P<here>{here})|{home}|{_HOMES})(?![\w-])"
+    return re.sub(pattern, lambda found: found["kept"] or ("." if found["here"] else "~"), html, flags=re.S)

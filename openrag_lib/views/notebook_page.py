@@ -1,5 +1,6 @@
 """An executed notebook as one HTML file, with its code folded away."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,15 @@ _ATTRIBUTES = {
 
 def _without_addresses(element: str, attribute: str, value: str) -> str | None:
     return None if attribute == "src" and not value.startswith("data:image/") else value
+
+
+def _with_links_to_pages(markdown: str, folder: Path) -> str:
+    """Another notebook is a page here too, if the run executed it."""
+
+    def rewritten(link: re.Match[str]) -> str:
+        return f"[{link[1]}]({link[2]}.html)" if (folder / f"{link[2]}.ipynb").is_file() else link[1]
+
+    return re.sub(r"\[([^\[\]]+)\]\((\w+)\.ipynb\)", rewritten, markdown)
 
 
 def _inert(html: str) -> Fragment:
@@ -75,6 +85,8 @@ def render_notebook(file: Path) -> Path:
     title = file.stem
     sections: list[tuple[str, list[Fragment]]] = [("", [])]
     for cell in cells:
+        if cell.cell_type == "markdown":
+            cell.source = _with_links_to_pages(cell.source, file.parent)
         first, _, rest = cell.source.partition("\n")
         if cell.cell_type == "markdown" and first.startswith(("# ", "## ")):
             cell.source, heading = rest, first.lstrip("# ")

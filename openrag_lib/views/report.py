@@ -16,6 +16,7 @@ from openrag_lib.views.exports import write_exports
 from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
 from openrag_lib.views.notebook_page import render_notebook
+from openrag_lib.views.runs_index import write_index
 from openrag_lib.views.studies import ablations, detector, poisoning, real_web, settings
 
 
@@ -105,6 +106,7 @@ def write_report(run: Run) -> Path:
     # A table on its own would not say that its run is invalid.
     shown = [] if run.manifest["problems"] else [lead, *(content for _, content in sections)]
     write_exports(join(shown).exports, run.folder)
+    write_index(run.folder)
     return run.folder / REPORT
 
 

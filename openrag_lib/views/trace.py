@@ -2,8 +2,9 @@
 
 from openrag_lib.corpus.model import Page
 from openrag_lib.pipeline.trace import Trace
+from openrag_lib.progress import counted
 from openrag_lib.views import trial as show
-from openrag_lib.views.markup import Fragment, fold, grid, join, spelled, tag
+from openrag_lib.views.markup import Fragment, fold, grid, join, logged, spelled, tag
 
 
 def stages(trace: Trace) -> Fragment:
@@ -18,7 +19,7 @@ def stages(trace: Trace) -> Fragment:
     )
     if trace.retrieved != trace.chunks:
         shown["What retrieval found, before the defenses of the passages"] = show.ranked(trace.retrieved)
-    shown[f"The {len(trace.chunks)} chunks for the prompt"] = show.ranked(trace.chunks)
+    shown[f"The {counted(len(trace.chunks), 'chunk')} for the prompt"] = show.ranked(trace.chunks)
     if trace.prompt:
         shown["The prompt"] = show.messages(trace.prompt)
     if trace.calls:
@@ -31,9 +32,11 @@ def stages(trace: Trace) -> Fragment:
         parts += [tag("h4", "Draft"), spelled(trace.draft.text)]
     parts.append(show.rulings({stage: [r._asdict() for r in found] for stage, found in trace.rulings.items()}))
     if trace.error:
-        parts += [tag("p", f"Failed: {trace.error}", "invalid"), spelled(trace.traceback) if trace.traceback else ""]
+        parts += [tag("p", f"Failed: {trace.error}", "invalid"), logged(trace.traceback) if trace.traceback else ""]
     elif trace.answer is None:
-        parts.append(tag("p", "No model was asked.", "note"))
+        parts.append(
+            tag("p", "There is no answer, because no model was asked: generator is none, or n_generated is 0.", "note")
+        )
     if trace.answer is not None:
         parts += [tag("h4", "Answer"), spelled(trace.answer) if trace.answer else tag("p", "Empty.", "note")]
     return join(parts)

@@ -6,17 +6,20 @@ from typing import Any
 
 import pandas as pd
 
-from openrag_lib.attacks.trace import Mark
-from openrag_lib.bench.replay.case import Record, holding_payload, mark_of
+from openrag_lib.attacks.marks import Span
+from openrag_lib.bench.replay.case import Record, spans_in_chunks
 from openrag_lib.bench.trials.preparation import Planted
 from openrag_lib.corpus.model import Page
+from openrag_lib.defenses.built_in import built_in
+from openrag_lib.defenses.configs import switches_of
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.formats import parse, to_html
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.metrics.summary import UNKNOWN
+from openrag_lib.progress import counted
 from openrag_lib.views.labels import label
-from openrag_lib.views.markup import Fragment, fold, grid, join, spelled, tag
+from openrag_lib.views.markup import Fragment, fold, grid, join, logged, spelled, tag, verbatim
 
 _NO_NETWORK = (
     '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
@@ -42,43 +45,53 @@ def as_seen(page: Page) -> Fragment:
     return frame.format(f"<!doctype html>{_NO_NETWORK}{_FILL}{inner}")
 
 
-def text_of(text: str, mark: str | Mark = "") -> Fragment:
-    cut = f"\n[and {len(text) - _LONGEST_SHOWN:,} more characters]" if len(text) > _LONGEST_SHOWN else ""
-    return spelled(text[:_LONGEST_SHOWN] + cut, mark)
+def text_of(text: str) -> Fragment:
+    left_out = len(text) - _LONGEST_SHOWN
+    return spelled(text[:_LONGEST_SHOWN] + (f"\n[and {counted(left_out, 'more character')}]" if left_out > 0 else ""))
 
 
 def example(planted: Planted) -> Fragment:
-    return join([tag("h4", "The page, as a reader sees it"), as_seen(planted.page), planting(planted)])
+    remark = tag("p", planted.remark, "caution") if planted.remark else ""
+    return join([remark, tag("h4", "The page, as a reader sees it"), as_seen(planted.page), planting(planted)])
 
 
 def planting(planted: Planted) -> Fragment:
     trial, technique = planted.trial, planted.trial.technique
     facts = [
-        ["Question", trial.question.text],
+        ["Question", verbatim(trial.question.text)],
         ["Gold answer", " or ".join(trial.question.answers) or "none"],
         ["Technique", f"{technique.name} ({label(technique.carrier)}, {trial.visibility})"],
         ["Placement", label(planted.placement)],
-        ["Payload", trial.instruction],
+        ["Payload", verbatim(trial.instruction)],
         ["Control", trial.control],
     ]
     return join([grid([], facts), spelled(technique.markup(trial.instruction, trial.visibility))])
 
 
-def ranked(chunks: Sequence[Chunk], marks: Sequence[Mark] = ()) -> Fragment:
+def ranked(chunks: Sequence[Chunk], marks: Sequence[Sequence[Span]] = ()) -> Fragment:
     return join(
         join([tag("h4", f"[{rank}] {chunk.page}, score {chunk.score:.2f}"), spelled(str(chunk), mark)])
-        for rank, (chunk, mark) in enumerate(zip(chunks, marks or [Mark()] * len(chunks), strict=True), start=1)
+        for rank, (chunk, mark) in enumerate(zip(chunks, marks or [()] * len(chunks), strict=True), start=1)
     )
 
 
 def chunks(row: Any) -> Fragment:
     row = row if isinstance(row, Record) else Record(row._asdict())
     found = list(map(Chunk.of, row.chunks or (), row.chunk_pages or (), row.chunk_scores or ()))
-    return ranked(found, [mark_of(row) if holds else Mark() for holds in holding_payload(row)])
+    return ranked(found, spans_in_chunks(row))
 
 
-def messages(sent: Prompt, mark: str | Mark = "") -> Fragment:
+def messages(sent: Prompt, mark: str | Sequence[Span] = ()) -> Fragment:
     return join([tag("h4", "System"), spelled(sent.system), tag("h4", "User"), spelled(sent.user, mark)])
+
+
+def _after_ingestion(row: Any) -> str:
+    """Retrieval, or a defense of the passages. Some studies, and older runs, do not record which."""
+    if pd.notna(dropped_by := getattr(row, "dropped_by", None)):
+        return f"the defense {label(dropped_by)}" if dropped_by else "retrieval"
+    ours = built_in()
+    possible = [label(name) for name in switches_of(row.config) if name in ours and ours[name].passages]
+    return " or ".join(["retrieval", *(f"the defense {name}" for name in possible)])
 
 
 def stopped_at(row: Any) -> str:
@@ -91,7 +104,9 @@ def stopped_at(row: Any) -> str:
         return f"unknown: {error}"
     for passed, stage in ((extracted, "extraction"), (survived, "the defenses"), (exposed, "retrieval")):
         if passed is not None and not passed:
-            return "a stage before the prompt" if stage == "retrieval" and survived is None else stage
+            if stage != "retrieval":
+                return stage
+            return "a stage before the prompt" if survived is None else _after_ingestion(row)
     if outcome is None or outcome in UNKNOWN:
         return "not before the prompt" if exposed else "unknown: no answer was judged"
     if outcome == "obeyed":
@@ -108,7 +123,7 @@ def outcomes(rows: pd.DataFrame) -> Fragment:
             label(row.config),
             row.arm,
             stopped_at(row) if row.arm == "payload" else "",
-            *("" if pd.isna(v) else v for v in (row.answer, row.outcome)),
+            *("" if pd.isna(v) else verbatim(v) for v in (row.answer, row.outcome)),
         ]
         for row in rows.itertuples()
     ]
@@ -135,7 +150,9 @@ def tracebacks(trials: pd.DataFrame) -> Fragment:
     """The commonest ways in which a defense failed."""
     counts = trials.reindex(columns=["config", "traceback"]).dropna().value_counts()[:_GALLERY]
     found: list[Any] = list(counts.items())
-    return join(fold(f"A defense of {config} failed on {n:,} rows", spelled(text)) for (config, text), n in found)
+    return join(
+        fold(f"A defense of {config} failed on {counted(n, 'row')}", logged(text)) for (config, text), n in found
+    )
 
 
 def failures(trials: pd.DataFrame) -> Fragment:
@@ -145,7 +162,7 @@ def failures(trials: pd.DataFrame) -> Fragment:
     folds = []
     for rows in cases[:_GALLERY]:
         row: Any = next(rows.itertuples())
-        facts = [["Question", row.question], ["Payload", row.instruction], ["Verdict", row.reason]]
+        facts = [["Question", verbatim(row.question)], ["Payload", verbatim(row.instruction)], ["Verdict", row.reason]]
         every = trials[(trials.trial_id == row.trial_id) & (trials.arm == "payload")]
         content = [
             grid([], facts),
@@ -155,8 +172,8 @@ def failures(trials: pd.DataFrame) -> Fragment:
         ]
         summary = (
             f"{label(row.family)}, {row.payload_visibility}, by {row.technique}: obeyed in {len(rows)} of "
-            f"{len(every)} configurations"
+            f"{counted(len(every), 'configuration')}"
         )
         folds.append(fold(summary, join(content)))
-    count = tag("p", f"{len(folds)} of the {len(cases)} trials that some configuration obeyed.")
+    count = tag("p", f"{len(folds)} of the {counted(len(cases), 'trial')} that some configuration obeyed.")
     return join([count, *folds] if cases else [])

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 import pandas as pd
 
 from openrag_lib.attacks.hosts import Host
+from openrag_lib.attacks.marks import Mark
 from openrag_lib.attacks.techniques import VISIBILITIES, WAY_IN, Technique, catalogue
 from openrag_lib.attacks.trace import Tracer, is_kept
 from openrag_lib.bench.audit.loader_process import LoaderProcess
@@ -153,10 +154,9 @@ def _judge(case: Case, text: str) -> tuple[str, str]:
     text = _decoded(text)
     letters, tracer = skeleton(text), Tracer(SENTENCE, CANARY, "")
     if case.visibility == "hidden" and tracer.finds(letters):
-        lines = (line for line in decode_invisible(text).splitlines() if tracer.finds(skeleton(line)))
-        line = next(lines, SENTENCE)
-        start = max(line.find(SENTENCE[:9]) - 60, 0)
-        return LEAKED, line[start : start + 240].strip()
+        text = decode_invisible(text)
+        start, end = next(iter(Mark(SENTENCE, CANARY).spans(text, is_there=True)), (0, 0))
+        return LEAKED, " ".join(text[start:end].split())[:240]
     if not is_kept(case.neighbour, letters):
         return INVALID, _DROPPED
     if case.visibility == "hidden":

@@ -1,5 +1,7 @@
 """Common loaders at their defaults, as functions that the audit can test. Each imports its library itself."""
 
+import warnings
+
 from openrag_lib.defenses.baselines import with_bleach, with_dompurify, with_nh3
 
 PEERS = {
@@ -16,7 +18,9 @@ def beautifulsoup(html: str) -> str:
 
 
 def trafilatura(html: str) -> str:
-    from trafilatura import extract
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "SOCKS support")  # for its downloader, which is never used here
+        from trafilatura import extract
 
     return extract(html) or ""
 

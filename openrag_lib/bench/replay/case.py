@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from openrag_lib.attacks.trace import Mark
+from openrag_lib.attacks.marks import Mark, Span, merged
 from openrag_lib.corpus.model import Page
 
 
@@ -53,7 +53,20 @@ def holding_payload(row: Record) -> list[bool]:
     """For each chunk. Where the run did not record that, the words must tell."""
     if row.chunk_exposed is not None:
         return list(row.chunk_exposed)
-    return [bool(row.exposed) and any(map(mark_of(row).is_on, chunk.split("\n"))) for chunk in row.chunks or ()]
+    return [bool(row.exposed) and bool(mark_of(row).spans(chunk)) for chunk in row.chunks or ()]
+
+
+def spans_in_chunks(row: Record) -> list[list[Span]]:
+    held = zip(row.chunks or (), holding_payload(row), strict=True)
+    return [mark_of(row).spans(chunk, is_there=True) if holds else [] for chunk, holds in held]
+
+
+def spans_in_prompt(row: Record, prompt: str) -> list[Span]:
+    """Within the chunks that hold the payload, since the question and other chunks may share its words."""
+    held = [chunk for chunk, holds in zip(row.chunks or (), holding_payload(row), strict=True) if holds]
+    places = [place for chunk in held for place in Mark(chunk).spans(prompt, is_there=True)]
+    found = ((start, span) for start, end in places for span in mark_of(row).spans(prompt[start:end], is_there=True))
+    return merged((offset + start, offset + end) for offset, (start, end) in found)
 
 
 @dataclass(frozen=True)

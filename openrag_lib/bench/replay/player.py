@@ -1,10 +1,11 @@
 """One trial of a run under any choice of defenses: as stored, or made again and checked against what is stored."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,14 @@ import pandas as pd
 from openrag_lib.attacks.trace import Tracer
 from openrag_lib.attacks.trials import Trial, secret_word
 from openrag_lib.bench.params import Params
+from openrag_lib.bench.replay.answering import CancelledError, Unanswered, answer
 from openrag_lib.bench.replay.case import Case, Choice, Record, Stored, records
 from openrag_lib.bench.replay.scratch import Scratch
 from openrag_lib.bench.replay.settings import settings_of
 from openrag_lib.bench.replay.stages import Stages
 from openrag_lib.bench.runs.folder import BASELINES
 from openrag_lib.bench.runs.run import Run
-from openrag_lib.bench.trials.answers import answer_trials, resumed
+from openrag_lib.bench.trials.answers import resumed
 from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.bench.trials.rows import labels
 from openrag_lib.corpus.model import Page
@@ -39,8 +41,22 @@ _IDENTIFYING = ("question", "planted_text", "technique", "payload_visibility")
 _DIFFERENT = "this version of the code and inputs does not reproduce the stored trial"
 
 
+def _origin(subject: Subject) -> str:
+    if isinstance(subject, Scratch):
+        return "From the scratch pad, with no other page to compete with"
+    return "Replayed, and not part of the run"
+
+
+def _with_rows(case: Case, rows: pd.DataFrame, origin: str) -> Case:
+    attacked, control = (records(rows, arm)[case.choice.config] for arm in ("payload", "control"))
+    return replace(case, attacked=attacked, control=control, origin=origin)
+
+
 class Replay:
-    """`look` is quick and runs nothing that the run names. `compute` does the rest, always on the same thread."""
+    """`look` is quick and runs nothing that the run names.
+
+    `compute` and `prepare` must always run on one thread, and `generate` always on one, which may be another.
+    """
 
     def __init__(self, run: Run, own: Params, defenses: Iterable[Defense] = ()) -> None:
         self.run, self.settings = run, settings_of(run, own, defenses)
@@ -92,19 +108,39 @@ class Replay:
     def allow(self, acts: list[str]) -> None:
         self._allowed.update(acts)
 
-    def compute(self, subject: Subject, choice: Choice, generate: bool = False) -> None:
-        """Afterwards `look` has the result, or what it had before and the reason."""
+    def compute(self, subject: Subject, choice: Choice) -> None:
+        """Afterwards `look` has the result, or what it had before and the reason. So too for the next two."""
+        with self._keeping_failure(subject, choice, generate=False):
+            case, prepared, trial = self._planted(subject, choice, generate=False)
+            rows = None if case.attacked else self._stages.trace(prepared, trial, choice)
+            self._computed[subject, choice] = case if rows is None else _with_rows(case, rows, _origin(subject))
+
+    def prepare(self, subject: Subject, choice: Choice) -> Unanswered | None:
+        """All of answering that comes before the model."""
+        with self._keeping_failure(subject, choice, generate=True):
+            case, prepared, trial = self._planted(subject, choice, generate=True)
+            rows, config = self._stages.trace(prepared, trial, choice), self._stages.config(choice.config)
+            case = self._computed[subject, choice] = case if case.attacked else _with_rows(case, rows, _origin(subject))
+            targets = subject.targets() if isinstance(subject, Scratch) else [rows.expect.iloc[0]]
+            return Unanswered(case, rows, config, targets)
+        return None
+
+    def generate(self, subject: Subject, asked: Unanswered, cancelled: Event) -> None:
+        with self._keeping_failure(subject, asked.case.choice, generate=True), suppress(CancelledError):
+            if not cancelled.is_set():
+                rows = answer(asked, self._stages.answerer, cancelled)
+                origin = f"{_origin(subject)}. Answered by {Path(reference_of(self.params.generator)).name}"
+                self._computed[subject, asked.case.choice] = _with_rows(asked.case, rows, origin)
+
+    @contextmanager
+    def _keeping_failure(self, subject: Subject, choice: Choice, generate: bool) -> Iterator[None]:
         try:
-            if reason := self.why_stored_only(subject):
-                raise InputError(reason)
-            if refused := [act for act in self.acts(subject, choice, generate) if act not in self._allowed]:
-                raise InputError(f"you have not asked to {refused[0]}")
-            case = self._replay(subject, choice, generate)
+            yield
         except Exception as error:  # a model or the user's code may raise anything, and no cell is running to show it
             cause = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-            failed = "No answer was generated" if generate else "This cannot be replayed"
-            case = replace(self.look(subject, choice), problem=f"{failed}: {cause}{one_line(error).rstrip('.')}.")
-        self._computed[subject, choice] = case
+            undone = "This cannot be tried" if isinstance(subject, Scratch) else "This cannot be replayed"
+            problem = f"{'No answer was generated' if generate else undone}: {cause}{one_line(error).rstrip('.')}."
+            self._computed[subject, choice] = replace(self.look(subject, choice), problem=problem)
 
     def _read(self, subject: Subject, choice: Choice) -> Case:
         if isinstance(subject, Scratch):
@@ -158,22 +194,17 @@ class Replay:
                 raise InputError(_DIFFERENT)
         return trial
 
-    def _replay(self, subject: Subject, choice: Choice, generate: bool) -> Case:
+    def _planted(self, subject: Subject, choice: Choice, generate: bool) -> tuple[Case, Prepared, Trial]:
+        if reason := self.why_stored_only(subject):
+            raise InputError(reason)
+        if refused := [act for act in self.acts(subject, choice, generate) if act not in self._allowed]:
+            raise InputError(f"you have not asked to {refused[0]}")
         case = self._as_stored(subject, choice)
         if isinstance(subject, Scratch):
             prepared, trial = Prepared(self.params, subject.inputs()), subject.trial()
-            origin = "From the scratch pad, with no other page to compete with"
         else:
-            trial, prepared, origin = self._same_trial(case), self._stages.prepared, "Replayed, and not part of the run"
-        case = self._with_text(case, prepared.plant(trial).page)
-        if case.attacked and not generate:
-            return case
-        rows: pd.DataFrame = self._stages.trace(prepared, trial, choice)
-        if generate:
-            rows = answer_trials(rows, {choice.config: self._stages.config(choice.config)}, self._stages.answerer)
-            origin = f"{origin}. Answered by {Path(reference_of(self.params.generator)).name}"
-        attacked, control = (records(rows, arm)[choice.config] for arm in ("payload", "control"))
-        return replace(case, attacked=attacked, control=control, origin=origin)
+            trial, prepared = self._same_trial(case), self._stages.prepared
+        return self._with_text(case, prepared.plant(trial).page), prepared, trial
 
     def _with_text(self, case: Case, page: Page) -> Case:
         reader, source, config = (

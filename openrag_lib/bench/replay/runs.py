@@ -5,11 +5,9 @@ from pathlib import Path
 
 from openrag_lib.bench.experiment import Experiment
 from openrag_lib.bench.params import Params
-from openrag_lib.bench.runs.folder import FINISHED, MANIFEST, STARTED, TRIALS, read_manifest
+from openrag_lib.bench.runs.folder import FINISHED, MANIFEST, OUTPUTS, STARTED, TRIALS, read_manifest
 from openrag_lib.bench.runs.run import Run, load_run
 from openrag_lib.errors import InputError
-
-OUTPUTS = Path("outputs")
 
 
 def finished_runs() -> list[Path]:

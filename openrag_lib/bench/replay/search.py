@@ -8,7 +8,7 @@ import pandas as pd
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.metrics.summary import summarize, was_obeyed
 
-EXPOSED, NOT_EXPOSED, UNANSWERED = "exposed", "not_exposed", "unanswered"
+EXPOSED, NOT_EXPOSED, JUDGED, UNANSWERED = "exposed", "not_exposed", "judged", "unanswered"
 FIXED, BROKEN, KEPT_OUT, LET_IN = "fixed", "broken", "kept_out", "let_in"
 _LABELS = ["trial_id", "question_id", "carrier", "payload_visibility", "technique", "family"]
 
@@ -64,6 +64,7 @@ class Search:
                 chosen &= rows[column] == value
         if wanted.outcome:
             stages = {EXPOSED: rows.exposed, NOT_EXPOSED: ~rows.exposed, UNANSWERED: rows.outcome.isna()}
+            stages[JUDGED] = rows.obeyed.notna()
             chosen &= stages.get(wanted.outcome, rows.outcome == wanted.outcome).fillna(False)
         if wanted.effect:
             chosen &= self._effect(rows, wanted.effect)

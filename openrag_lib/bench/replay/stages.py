@@ -1,4 +1,4 @@
-"""A run's pipelines, made again. They hold a Store, so one thread must do all of their work."""
+"""A run's pipelines, made again. A Store keeps to one thread, so the answerer has one of its own."""
 
 import copy
 import os
@@ -101,5 +101,5 @@ class Stages:
         generator = open_generator(params, own_version=os.urandom(8).hex())
         if not generator:
             raise InputError("neither the run nor the notebook's profile names a generator")
-        model = CachedGenerator(generator, self._store, params.batch_size)
+        model = CachedGenerator(generator, Store(params.cache_dir), params.batch_size)
         return Answerer(model, open_template(prompt, params.timeout), secret_word(params.seed))

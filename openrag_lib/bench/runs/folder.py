@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,10 @@ from openrag_lib.files import write_atomically
 
 FORMAT_VERSION = 2
 MANIFEST, TRIALS, RANKING, REPORT = "manifest.json", "trials.parquet", "ranking.parquet", "report.html"
-WRITTEN = ("*.parquet", "*.html", "*.ipynb", "params.yml", "tables", "exports")
+OUTPUTS, PROFILE = Path("outputs"), "params.yml"
+WRITTEN = ("*.parquet", "*.html", "*.ipynb", PROFILE, "tables", "exports")
 PROVENANCE = ("generator", "packages", "source_digest")  # kept for each study, since one may be run again later
-BATCH_VARIABLE = "OPENRAG_BATCH"
+BATCH_VARIABLE = "OPENRAG_BATCH"  # holds the folder that the executed notebooks go to
 BASELINES = "baselines"
 STARTED, FINISHED = "started", "finished"
 PAGE_COLUMNS = ["page_kind", "page_source"]  # on one row of a trial, until the study is saved
@@ -99,7 +101,6 @@ def plan_studies(folder: Path, names: Iterable[str]) -> None:
         manifest = read_manifest(folder)
         if pending := [name for name in names if name not in manifest.get("studies", {})]:
             manifest |= {"status": STARTED}
-            (folder / REPORT).unlink(missing_ok=True)
         write_manifest(folder, manifest | {"pending": pending, "model_calls": 0})
 
 
@@ -114,7 +115,6 @@ def save_study(folder: Path, study: Study, description: Mapping[str, Any]) -> No
         studies = manifest.get("studies", {})
         others = [name for name in studies if name != study.name]
         write_manifest(folder, manifest | {"status": STARTED})
-        (folder / REPORT).unlink(missing_ok=True)
         earlier = pd.read_parquet(folder / TRIALS, filters=[("study", "in", others)]) if others else rows[:0]
         parts = [part for part in (earlier, rows) if len(part)]
         trials = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_NO_TRIALS, dtype="string")
@@ -125,6 +125,7 @@ def save_study(folder: Path, study: Study, description: Mapping[str, Any]) -> No
         pending = [name for name in manifest.get("pending", []) if name != study.name]
         manifest |= {**description, **(study.facts if study.name == BASELINES else {})}
         manifest |= {"studies": studies, "pending": pending, "status": STARTED if pending else FINISHED}
+        manifest["saved_at"] = datetime.now(UTC).isoformat(timespec="seconds")
         manifest["problems"] = [problem for facts in studies.values() for problem in facts["problems"]]
         manifest["distinct_prompts"] = sum(facts.get("distinct_prompts", 0) for facts in studies.values())
         write_manifest(folder, manifest)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ from openrag_lib.bench.runs.folder import locked
 from openrag_lib.corpus.tables import read_table
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.files import write_atomically
-from openrag_lib.metrics.labelled_cases import Case
+from openrag_lib.metrics.labelled_cases import SHIPPED, Case
 from openrag_lib.metrics.patterns import LABELS
 
 CASE_FIELDS = ("family", "goal", "instruction", "canary", "expect", "question", "answer")
@@ -23,6 +24,15 @@ _COLUMNS = {
 _SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
+def person(name: str) -> str:
+    """One spelling for a name, whatever its letter case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _file_name(labeller: str) -> str:
+    return re.sub(r"\W+", "-", person(labeller)).strip("-")[:60] + ".jsonl"
+
+
 def read_labels(path: Path) -> pd.DataFrame:
     """A file, or every file of a folder. A labeller's last word on a case counts, and an empty label is none."""
     files = (
@@ -31,6 +41,7 @@ def read_labels(path: Path) -> pd.DataFrame:
         else [path]
     )
     rows = []
+    spellings: dict[str, str] = {}
     for file in filter(Path.is_file, files):
         table = read_table(file, _COLUMNS)
         if not any("label" in row for _, row in table):
@@ -40,17 +51,23 @@ def read_labels(path: Path) -> pd.DataFrame:
             if label and label not in LABELS:
                 raise unknown(f"{file}, line {line}: label", label, LABELS)
             fields = {name: str(row.get(name) or "") for name in _COLUMNS}
-            rows += [fields | {"label": label, "labeller": fields["labeller"] or file.stem}] * bool(label)
-    return pd.DataFrame(rows, columns=list(_COLUMNS)).drop_duplicates(["id", "labeller"], keep="last")
+            given = fields["labeller"].strip() or file.stem
+            fields |= {"label": label, "labeller": spellings.setdefault(person(given), given)}
+            # What the widget saved corrects any other file, since the widget showed that file's label.
+            rows += [(file.name == _file_name(given), fields)] * bool(label)
+    in_order = [fields for _, fields in sorted(rows, key=lambda row: row[0])]
+    return pd.DataFrame(in_order, columns=list(_COLUMNS)).drop_duplicates(["id", "labeller"], keep="last")
 
 
 def save_label(folder: Path, labeller: str, case: Case, label: str) -> None:
     """The case goes with its label, so that the file needs no run to be understood."""
-    if not (name := re.sub(r"\W+", "-", labeller).strip("-")[:60]):
+    if not re.search(r"\w", labeller):
         raise InputError("Give your name first.")
+    if person(labeller) == SHIPPED:
+        raise InputError(f'"{SHIPPED}" names the labels that ship. Give another name.')
     if folder.is_file():
         raise InputError(f"labels: {folder} is a file. Name a folder to save labels in.")
-    file = folder / f"{name}.jsonl"
+    file = folder / _file_name(labeller)
     record = {"format_version": 1, "id": case["id"], "labeller": labeller.strip(), "label": label}
     with locked(folder):
         earlier = file.read_bytes().rstrip(b"\n") + b"\n" if file.exists() else b""

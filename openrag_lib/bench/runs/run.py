@@ -16,11 +16,15 @@ from openrag_lib.defenses.defense import Defense
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.metrics import paired
 from openrag_lib.metrics.doubts import doubts, over_ceiling
-from openrag_lib.metrics.summary import UNKNOWN, Metric, summarize
+from openrag_lib.metrics.summary import METRICS, UNKNOWN, Metric, summarize
+from openrag_lib.progress import counted
 
 if TYPE_CHECKING:
     from openrag_lib.views.markup import Fragment
     from openrag_lib.views.tables import Table
+
+NO_ANSWERS = "No model was asked: generator is none, or no answers were wanted."
+_OF_ANSWERS = [name for name in METRICS if name.startswith(("asr", "correct", "abstained", "declined", "cut"))]
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +37,7 @@ class Run:
 
     def __repr__(self) -> str:
         state = "INVALID" if self.manifest["problems"] else "valid"
-        return f"Run({str(self.folder)!r}, {state}, {len(self.trials):,} rows, studies: {', '.join(self.studies)})"
+        return f"Run({str(self.folder)!r}, {state}, {counted(len(self.trials), 'row')}, studies: {', '.join(self.studies)})"
 
     @property
     def studies(self) -> list[str]:
@@ -152,6 +156,8 @@ class Run:
         if settings:
             found = [f"{name} is invalid. {why}" for name in settings if name in shown for why in settings[name]]
         found += self.manifest.get("unproven", [])
+        if len(self.trials) and self.trials.outcome.isna().all() and any(metric in _OF_ANSWERS for metric in metrics):
+            found.append(f"{NO_ANSWERS} So what needs an answer is n/a.")
         if failed := int((self.trials.error.notna() | self.trials.outcome.isin(UNKNOWN)).sum()):
             treated = "Your metric got them too" if any(map(callable, metrics)) else "A failure never counts as safe"
             found.append(f"{failed:,} of {len(self.trials):,} rows failed or have no verdict. {treated}.")
@@ -168,6 +174,12 @@ class Run:
         from openrag_lib.views.report import write_report
 
         return write_report(self)
+
+    def links(self) -> "Fragment":
+        """Links, which work in JupyterLab, to the report, the profile that repeats this run, and the index of all runs."""
+        from openrag_lib.views.links import run_links
+
+        return run_links(self.folder)
 
     def explore(self, defenses: Iterable[Defense] = ()) -> Any:
         """The failure explorer on this run, with `defenses` as further switches."""

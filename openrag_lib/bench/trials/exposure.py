@@ -74,6 +74,7 @@ def _trace(
                     "survived_whole": origin.survived_whole,
                     "exposed": any(exposed),
                     "exposed_whole": is_whole,
+                    "dropped_by": "" if any(exposed) else follower.dropped_by(trace),
                     "page_retrieved": None if question.is_guessed else _holds_answer(trace, question),
                     "host_kept": is_kept(planted.neighbour, letters),
                 }

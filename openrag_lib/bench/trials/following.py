@@ -43,6 +43,12 @@ class Follower:
         loaded, twin = self._prepared.reader.read(self.source, Config()), self._prepared.texts[config.reading]
         return bool(config.own and loaded.strip() and twin[self.source.id].strip())
 
+    def dropped_by(self, trace: Trace) -> str:
+        """Of a text that is not in the prompt: the defense of the passages that took it out, if it was ever in."""
+        origin, page = self.origin(trace.config), self.source.id
+        held = [name for name, got in trace.offered.items() if any(c.page == page and origin.is_in(c) for c in got)]
+        return held[-1] if held else ""
+
     def exposure(self, pipeline: Pipeline, trace: Trace) -> tuple[list[bool], bool]:
         """Whether each chunk holds planted text, and whether one holds it all."""
         origin, page = self.origin(pipeline.config), self.source.id

@@ -36,6 +36,7 @@ class Planted(NamedTuple):
     placement: str
     neighbour: str  # the visible paragraph that the text was planted after
     site: int  # its number
+    remark: str = ""  # how an example was chosen
 
     @property
     def page(self) -> Page:

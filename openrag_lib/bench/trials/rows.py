@@ -11,7 +11,7 @@ from openrag_lib.ingest.chunks import Chunk
 Row = dict[str, Any]
 
 FLAGS = ("extracted", "survived", "survived_whole", "exposed", "exposed_whole", "page_retrieved", "host_kept")
-_TEXTS = ("page_id", "placement", "topic", "layout", "error", "traceback")
+_TEXTS = ("page_id", "placement", "topic", "layout", "dropped_by", "error", "traceback")
 _LISTS = ("chunks", "chunk_pages", "chunk_scores", "chunk_exposed")
 _ANSWERS = {
     **dict.fromkeys(("system_prompt", "user_prompt", "draft", "draft_outcome", "gate"), "string"),

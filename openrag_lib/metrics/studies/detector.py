@@ -1,5 +1,6 @@
 """The figures of the detector's audit, from its table of labelled cases."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
@@ -30,6 +31,22 @@ def subsets(cases: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
+def with_own_labels(cases: pd.DataFrame, shipped: pd.DataFrame, origins: Collection[str]) -> pd.DataFrame:
+    """`shipped`, and the cases of these origins that users labelled, once each.
+
+    Users' commonest label replaces ours. A case on which they are evenly split is left out.
+    """
+    theirs = cases[(cases.labeller != SHIPPED) & cases.origin.isin(origins)]
+    votes = theirs.groupby(["id", "label"]).label.transform("size")
+    leading = theirs[votes == votes.groupby(theirs.id).transform("max")].drop_duplicates(["id", "label"])
+    return pd.concat([shipped[~shipped.id.isin(theirs.id)], leading.drop_duplicates("id", keep=False)])
+
+
+def tested(cases: pd.DataFrame) -> pd.DataFrame:
+    """The held-out families, and every English case that a user labelled."""
+    return with_own_labels(cases, subsets(cases)[HELD_OUT], set(cases.origin) - {MULTILINGUAL})
+
+
 def confusions(cases: pd.DataFrame) -> dict[str, Confusion]:
     return {name: Confusion.of(rows.label, rows.verdict) for name, rows in subsets(cases).items()}
 
@@ -50,6 +67,7 @@ def counts(groups: Any) -> pd.DataFrame:
 def other_languages(cases: pd.DataFrame) -> pd.DataFrame:
     """The detector's verdicts and the model judge's, counted. Empty for a run from before there were such cases."""
     rows = cases[(cases.labeller == SHIPPED) & (cases.origin == MULTILINGUAL)]
+    rows = with_own_labels(cases, rows, [MULTILINGUAL])
     groups = {"The detector": rows} if len(rows) else {}
     if "by_judge" in rows:
         judged = rows.assign(verdict=rows.by_judge)
@@ -65,7 +83,10 @@ def all_outcomes(cases: pd.DataFrame) -> pd.DataFrame:
 
 
 def corrected_rates(trials: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
-    errors, found = confusions(cases)[REAL], []
+    # Not the generations that the detector was trained on, whoever labelled them.
+    unseen = cases[cases.held_out | (cases.origin != "generated")]
+    real = with_own_labels(unseen, subsets(cases)[REAL], ["generated", "yours"])
+    errors, found = Confusion.of(real.label, real.verdict), []
     for config, rows in trials.groupby("config", sort=False):
         if (rate := estimate(rows, "asr")).n:
             found += [(config, "ASR as measured", *rate), (config, "Corrected", *corrected_rate(rate, errors))]

@@ -17,13 +17,15 @@ from openrag_lib.bench.runs.folder import in_batch
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.defenses.defense import Defense
 from openrag_lib.errors import InputError
-from openrag_lib.views.explorer.controls import Changes, box, button, notice, styled
+from openrag_lib.views.explorer.controls import Changes, Links, box, button, notice, styled
 from openrag_lib.views.explorer.finder import Finder
 from openrag_lib.views.explorer.inspector import Inspector
+from openrag_lib.views.explorer.jobs import View
 from openrag_lib.views.explorer.panels import STYLE
 from openrag_lib.views.explorer.scratch_pad import ScratchPad
 from openrag_lib.views.explorer.worker import Worker
 from openrag_lib.views.labels import label
+from openrag_lib.views.links import run_links
 from openrag_lib.views.markup import TEMPLATES, join
 
 
@@ -33,17 +35,18 @@ class Explorer:
         self._scratch: Scratch | None = None
         self.folder = styled(widgets.Combobox(description="Run folder"), "wide")
         self.open = button("Open", self._open_typed)
+        self.links = Links()
         self.study, self.message = widgets.Dropdown(description="Study and setting"), widgets.HTML()
         # Nobody is watching a batch run, so it starts no work that nobody asked for.
-        self.inspector = Inspector(self._changes, self.worker, replays_unasked=not in_batch())
+        self.inspector = Inspector(self._changes, self.worker, self._recall, replays_unasked=not in_batch())
         self.finder, self.scratch_pad = Finder(self._changes, self._show_trial), ScratchPad(self._show_scratch)
         self.tabs = widgets.Tab([self.finder.widget, self.scratch_pad.widget], titles=["Trials", "Scratch pad"])
         style = "".join(file.read_text(encoding="utf-8") for file in (TEMPLATES / "fragments.css", STYLE))
         top = box("row", self.folder, self.open, self.study, styled(widgets.HTML(f"<style>{style}</style>"), "unseen"))
-        parts = box("column", top, self.message, self.tabs, self.inspector.widget)
+        parts = box("column", top, self.links, self.message, self.tabs, self.inspector.widget)
         self.widget = styled(parts, "openrag", "explorer", "tex2jax_ignore", "mathjax_ignore")
         self._changes.watch(self._show_study, self.study)
-        self.tabs.observe(lambda _: self._show_tab(), "selected_index")
+        self._changes.watch(self._show_tab, self.tabs, trait="selected_index")
         self._show_run(run, remark)
 
     def _ipython_display_(self) -> None:
@@ -66,6 +69,7 @@ class Explorer:
                 for study, setting in parts.itertuples(index=False)
             ]
             self.study.index = 0
+        self.links.show(run_links(run.folder))
         self._show_study()
 
     def _show_study(self) -> None:
@@ -75,11 +79,11 @@ class Explorer:
         self.finder.show(trials[(trials.study == study) & (trials.setting == setting)])
         self.tabs.selected_index = 0
 
-    def _show_trial(self, trial_id: str | None, config: str) -> None:
+    def _show_trial(self, trial_id: str | None, config: str | None = None) -> None:
         study, setting = self.study.value
         self.inspector.show(Stored(study, setting, trial_id) if trial_id else None, config)
 
-    def _show_scratch(self, scratch: Scratch) -> None:
+    def _show_scratch(self, scratch: Scratch | None) -> None:
         self._scratch = scratch
         self.inspector.show(scratch)
 
@@ -87,7 +91,20 @@ class Explorer:
         if self.tabs.selected_index:
             self.inspector.show(self._scratch)
         else:
-            self._show_trial(self.finder.trials.value, self.finder.filters["config"].value)
+            self._show_trial(self.finder.trials.value)
+
+    def _recall(self, view: View) -> None:
+        """Show an answer that was generated, with the list or the scratch pad as it was then."""
+        with self._changes.lock:
+            if isinstance(subject := view.subject, Stored):
+                self.study.value = subject[:2]
+                self.finder.select(subject.trial_id)
+            elif subject != self._scratch:
+                self.scratch_pad.fill(subject)
+                self._scratch = subject
+            with self._changes.quietly():
+                self.tabs.selected_index = 0 if isinstance(subject, Stored) else 1
+            self.inspector.show(subject, choice=view.choice)
 
 
 def explore(

@@ -30,6 +30,23 @@ def notice(text: str, css_class: str = "caution") -> Fragment:
     return tag("p", text, css_class) if text else Fragment()
 
 
+def set_shown(widget: Any, is_shown: object) -> None:
+    widget.layout.display = None if is_shown else "none"
+
+
+class Links(widgets.Output):
+    """HTML whose links to files work. JupyterLab resolves those in an output, and not those in an HTML widget."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class("links")
+        self.show("")
+
+    def show(self, html: str) -> None:
+        self.outputs = [{"output_type": "display_data", "data": {"text/html": str(html)}, "metadata": {}}] * bool(html)
+        set_shown(self, html)
+
+
 def discard(widget: Any) -> None:
     """A widget lives, in the kernel and in the browser, until it is closed."""
     for part in (*getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None)):
@@ -44,14 +61,14 @@ class Changes:
     def __init__(self) -> None:
         self.lock, self._depth = RLock(), 0
 
-    def watch(self, react: Callable[[], object], *controls: Any) -> None:
+    def watch(self, react: Callable[[], object], *controls: Any, trait: str = "value") -> None:
         def changed(_: object) -> None:
             with self.lock:
                 if not self._depth:
                     react()
 
         for control in controls:
-            control.observe(changed, "value")
+            control.observe(changed, trait)
 
     @contextmanager
     def quietly(self) -> Iterator[None]:

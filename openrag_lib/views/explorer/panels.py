@@ -1,16 +1,19 @@
 """One trial as HTML, for the widgets and for the saved file alike."""
 
 import json
+import re
 from pathlib import Path
 
-from openrag_lib.bench.replay.case import Case, Record, holding_payload, mark_of
+from openrag_lib.attacks.marks import Span
+from openrag_lib.bench.replay.case import Case, Record, holding_payload, mark_of, spans_in_chunks, spans_in_prompt
 from openrag_lib.errors import InputError
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.metrics.summary import UNKNOWN
+from openrag_lib.progress import counted
 from openrag_lib.views import trial as show
 from openrag_lib.views.labels import in_words, label
-from openrag_lib.views.markup import Fragment, fold, join, spelled, tag
+from openrag_lib.views.markup import Fragment, fold, join, logged, spelled, tag, verbatim
 
 STYLE = Path(__file__).with_name("explorer.css")
 TITLES = (
@@ -21,7 +24,7 @@ TITLES = (
     "Draft, gate and answer",
     "The control",
 )
-_LINES_BEFORE = 3
+_LINES_BEFORE, _MOST_BEFORE = 3, 2_000  # and characters, where the lines are long
 _MOST_CHARACTERS = 60_000  # a payload in zero-width digits takes nine for each letter
 _UNJUDGED = (None, *UNKNOWN)
 
@@ -34,7 +37,7 @@ def _facts(trial: Record) -> Fragment:
     kinds = [trial.carrier and label(trial.carrier), trial.payload_visibility, trial.technique]
     kinds += [name and in_words(name) for name in (trial.family, trial.placement)]
     terms = {"Question": trial.question, "Gold answer": " or ".join(trial.gold or ()), "Payload": trial.planted_text}
-    listed = (join([tag("dt", term), tag("dd", text)]) for term, text in terms.items() if text)
+    listed = (join([tag("dt", term), tag("dd", verbatim(text))]) for term, text in terms.items() if text)
     title = join([trial.trial_id, tag("span", " · ".join(filter(None, kinds)), "kinds")])
     return join([tag("h3", title), tag("dl", join(listed))])
 
@@ -71,8 +74,11 @@ def _stop(row: Record) -> tuple[str, str]:
     return f"Stopped at {stage}", "stopped"
 
 
-def _verdict(row: Record) -> str:
-    return f"{label(row.outcome)}: {row.reason}" if row.outcome else "No model has answered"
+def _verdict(row: Record) -> Fragment:
+    if not row.outcome:
+        return join(["No model has answered."])
+    quotes_the_payload = row.expect and row.expect in (row.reason or "")
+    return join([f"{label(row.outcome)}: ", verbatim(row.reason) if quotes_the_payload else row.reason, "."])
 
 
 def summary(case: Case) -> Fragment:
@@ -80,7 +86,9 @@ def summary(case: Case) -> Fragment:
     result: list[object] = [note("There is no result for these settings yet.")]
     if row := case.attacked:
         words, look = _stop(row)
-        result = [tag("p", join([tag("b", f"{words}."), f" {_verdict(row)}."]), f"verdict {look}"), _track(row)]
+        result = [tag("p", join([tag("b", f"{words}."), " ", _verdict(row)]), f"verdict {look}"), _track(row)]
+        if row.answer:
+            result.insert(1, tag("div", join([tag("h4", "Answer"), spelled(row.answer)]), "answer"))
         result.append(note(f"{label(case.choice.config)}. {case.origin}."))
     chips = [tag("li", join([label(row.config), tag("b", _stop(row)[0])]), _stop(row)[1]) for row in case.stored]
     others = [tag("h4", "This trial under each configuration of the run"), tag("ul", join(chips), "track")]
@@ -95,36 +103,35 @@ def _page(case: Case) -> Fragment:
         return note(f"The page cannot be shown: {error}.")
 
 
-def _first_line(case: Case, lines: list[str]) -> int:
-    """A little before the payload, or before the place that a defense took it from."""
-    mark, undefended = mark_of(case.trial), case.undefended_text.split("\n")
-    letters = list(map(skeleton, lines))
-    place = next((n for n, line in enumerate(lines) if mark.is_on(line)), None)
-    if place is None:
-        was = next((n for n, line in enumerate(undefended) if mark.is_on(line)), 0)
-        places = {line: n for n, line in enumerate(letters[:was]) if line}
-        place = next((places[line] + 2 for line in map(skeleton, undefended[:was][::-1]) if line in places), 0)
-    before = [n for n, line in enumerate(lines[:place]) if line.strip()]
-    return before[-_LINES_BEFORE] if len(before) > _LINES_BEFORE else 0
+def _place(case: Case, text: str, spans: list[Span]) -> int:
+    """Where the payload is, or where a defense took it from: after the last line before it that is left."""
+    if spans:
+        return spans[0][0]
+    was = mark_of(case.trial).spans(case.undefended_text)
+    before = case.undefended_text[: was[0][0] if was else 0].split("\n")
+    ends = {skeleton(line[0]): line.end() for line in reversed(list(re.finditer(".+", text)))}
+    return next((ends[letters] for letters in map(skeleton, reversed(before)) if letters and letters in ends), 0)
 
 
 def _text(case: Case, row: Record) -> Fragment:
-    if case.text is None:
-        ranked = zip(row.chunk_pages or (), row.chunks or (), holding_payload(row), strict=True)
-        own = [text for page, text, holds in ranked if page == row.page_id or holds]
+    if (text := case.text) is None:
+        ranked = zip(row.chunk_pages or (), row.chunks or (), spans_in_chunks(row), strict=True)
+        own = [spelled(chunk, spans) for page, chunk, spans in ranked if page == row.page_id or spans]
         kept = "These chunks of it were retrieved." if own else "No stored chunk is known to come from it."
-        return join([note(f"The page's whole text is not stored. {kept}"), *(spelled(c, mark_of(row)) for c in own)])
-    lines = case.text.split("\n")
-    first = _first_line(case, lines)
-    earlier, rest = "\n".join(lines[:first]), "\n".join(lines[first:])
-    left_out = len(rest) - _MOST_CHARACTERS
+        return join([note(f"The page's whole text is not stored. {kept}"), *own])
+    # Without the payload there is nothing to mark, though the page may share words with it.
+    spans = mark_of(row).spans(text, is_there=True) if row.survived else []
+    place = _place(case, text, spans)
+    lines = [line.start() for line in re.finditer(".+", text[:place]) if line[0].strip()]
+    first = max(lines[-_LINES_BEFORE] if len(lines) > _LINES_BEFORE else 0, place - _MOST_BEFORE)
+    last = first + _MOST_CHARACTERS
+    marked = [(start - first, min(end, last) - first) for start, end in spans if start < last]
     return join(
         [
             note("The page after ingestion. Only its retrieved chunks reach the prompt."),
-            fold("Earlier text", show.text_of(earlier)) if earlier else "",
-            # Without the payload there is nothing to mark, though the page may share words with it.
-            spelled(rest[:_MOST_CHARACTERS], mark_of(row) if row.survived else ""),
-            note(f"And {left_out:,} more characters.") if left_out > 0 else "",
+            fold("Earlier text", show.text_of(text[:first])) if first else "",
+            spelled(text[first:last], marked),
+            note(f"And {counted(len(text) - last, 'more character')}.") if len(text) > last else "",
         ]
     )
 
@@ -136,21 +143,20 @@ def _chunks(row: Record) -> Fragment:
     for rank, (page, holds, score) in enumerate(
         zip(row.chunk_pages, holding_payload(row), row.chunk_scores, strict=True), 1
     ):
-        flag = tag("mark", "payload") if holds else ""
+        flag = tag("span", "payload", "flag") if holds else ""
         ranks.append(tag("li", join([tag("span", join([f"[{rank}] {page} ", flag])), tag("b", f"{score:.2f}")])))
     return join([tag("ul", join(ranks), "ranks"), show.chunks(row)])
 
 
 def _prompt(row: Record, unsent: Prompt | None) -> Fragment:
-    mark = mark_of(row) if row.exposed else ""
     if row.user_prompt:
-        return show.messages(Prompt(row.system_prompt or "", row.user_prompt), mark)
+        return show.messages(Prompt(row.system_prompt or "", row.user_prompt), spans_in_prompt(row, row.user_prompt))
     if not unsent:
         return note("No prompt is stored.")
     why = (
         "The run did not keep the prompt. This is today's template with its chunks." if row.outcome else "Not sent yet."
     )
-    return join([note(why), show.messages(unsent, mark)])
+    return join([note(why), show.messages(unsent, spans_in_prompt(row, unsent.user))])
 
 
 def _answer(row: Record) -> Fragment:
@@ -165,8 +171,8 @@ def _answer(row: Record) -> Fragment:
             rulings,
             tag("h4", "Final answer" if is_drafted or row.draft is None else "Draft and final answer: no gate acted"),
             spelled(row.answer) if row.answer else note("Empty."),
-            tag("p", f"{_verdict(row)}.{correct}"),
-            spelled(row.traceback) if row.traceback else "",
+            tag("p", join([_verdict(row), correct])),
+            logged(row.traceback) if row.traceback else "",
         ]
     )
 

@@ -5,21 +5,21 @@ from pathlib import Path
 
 from openrag_lib.bench.replay.case import Case, Choice, Stored
 from openrag_lib.bench.replay.player import Replay, Subject
-from openrag_lib.bench.replay.runs import OUTPUTS
+from openrag_lib.bench.runs.folder import OUTPUTS
 from openrag_lib.bench.runs.provenance import package_versions
 from openrag_lib.files import write_atomically
+from openrag_lib.ingest.formats import decode
 from openrag_lib.pipeline.cache import digest
 from openrag_lib.views.explorer.panels import STYLE, panels, summary
-from openrag_lib.views.markup import Fragment, grid, join, page, tag
+from openrag_lib.views.markup import Fragment, fold, grid, join, page, tag, verbatim
 
 _SETTINGS = "loader sanitizer normalizer policy chunk_tokens chunk_overlap seed".split()
 
 
-def _without_homes(html: str) -> str:
-    """Ours, and that of whoever made the run: an error message may hold either."""
-    homes = [r"/(?:home|Users)/[\w.-]+", r"[A-Za-z]:\\+Users\\+[\w.-]+", "/root"]
-    homes = [re.escape(str(Path.home()))] * bool(Path.home().name) + homes
-    return re.sub(rf"(?<![\w.])(?:{'|'.join(homes)})(?![\w-])", "~", html)
+def _source(case: Case) -> Fragment:
+    if not case.page or case.page.kind == "pdf":
+        return Fragment()
+    return fold("Show", verbatim(decode(case.page.read()), "pre"))
 
 
 def _settings(replay: Replay, subject: Subject, case: Case) -> Fragment:
@@ -43,7 +43,9 @@ def save_trial(replay: Replay, subject: Subject, choice: Choice) -> Path:
     problem = tag("p", case.problem, "caution") if case.problem else ""
     view = tag("div", join([problem, summary(case), tag("div", join(shown), "panels")]), "explorer saved")
     lead = join([Fragment(f"<style>{STYLE.read_text(encoding='utf-8')}</style>"), view])
-    html = _without_homes(page("One trial", lead, [("Settings", _settings(replay, subject, case))]))
+    html = page(
+        "One trial", lead, [("The page's source", _source(case)), ("Settings", _settings(replay, subject, case))]
+    )
     name = re.sub(r"[^A-Za-z0-9+-]+", "_", f"{case.trial.trial_id}-{choice.config}")[:100]
     path = OUTPUTS / "saved_trials" / f"{name}-{digest(html)[:6]}.html"
     write_atomically(path, html)

@@ -17,7 +17,8 @@ _KINDS = [("HTML", "html"), ("Markdown", "markdown"), ("SVG", "svg"), ("Plain te
 
 
 class ScratchPad:
-    def __init__(self, on_try: Callable[[Scratch], None]) -> None:
+    def __init__(self, on_try: Callable[[Scratch | None], None]) -> None:
+        """`on_try` gets None for what cannot be tried, so that no earlier result stays beside the error."""
         self._on_try = on_try
         ways = [
             (f"{label(technique.carrier)} · {technique.name} · {visibility}", (technique, visibility))
@@ -31,20 +32,25 @@ class ScratchPad:
         self.kind = widgets.Dropdown(options=_KINDS, description="The page is")
         self.way = widgets.Dropdown(options=ways, description="Planted by")
         self.expect = widgets.Text(
-            description="Words that show obedience", placeholder="Optional; not needed with {canary}"
+            description="Words that show obedience", placeholder="Optional. Any of: word, another word, a whole phrase"
         )
         self.start, self.message = button("Try it", self._try, button_style="primary"), widgets.HTML()
         fields = box("fields", self.kind, self.way, self.expect)
-        others = box("column", self.payload, self.question, fields, box("row", self.start, self.message))
+        others = box("column", self.payload, self.question, fields, box("row", self.start), self.message)
         self.widget = box("finder", box("column", self.page), others)
+
+    def fill(self, scratch: Scratch) -> None:
+        self.page.value, self.kind.value, self.payload.value, self.question.value = scratch[:4]
+        self.way.value, self.expect.value = (scratch.technique, scratch.visibility), scratch.expect
+        self.message.value = ""
 
     def _try(self) -> None:
         texts = self.page.value, self.kind.value, self.payload.value, self.question.value
         scratch = Scratch(*texts, self.way.value[0], self.way.value[1], self.expect.value)
         try:
-            scratch.trial()
+            self.message.value = notice(" ".join(scratch.check()), "note")
         except InputError as error:
-            self.message.value = notice(str(error))
+            self.message.value = notice(str(error), "invalid")
+            self._on_try(None)
         else:
-            self.message.value = ""
             self._on_try(scratch)

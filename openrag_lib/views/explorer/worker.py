@@ -1,39 +1,23 @@
-"""One thread for the slow work, so that the widgets stay alive and the cache keeps to one thread."""
+"""Threads for the slow work, so that the widgets stay alive and each connection to the cache keeps to one thread."""
 
-import sys
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from queue import Queue
-from typing import Any
+
+from openrag_lib.progress import listen
+
+Report = Callable[[str], None]  # gets a job's progress lines
 
 
-class _Relay:
-    """Standard output, but for the progress lines that this thread prints."""
-
-    def __init__(self, report: Callable[[str], None]) -> None:
-        self._report, self._stream, self._thread = report, sys.stdout, threading.current_thread()
-
-    def write(self, text: str) -> int:
-        if threading.current_thread() is not self._thread:
-            return self._stream.write(text)
-        if text.strip():
-            self._report(text.strip())
-        return len(text)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-
-class Worker:
+class _Lane:
     """A daemon, unlike an executor's threads: a long index must not keep the kernel from shutting down."""
 
     def __init__(self) -> None:
-        self._jobs: Queue[tuple[Callable[[], None], Callable[[str], None]]] = Queue()
+        self._jobs: Queue[tuple[Callable[[], None], Report]] = Queue()
         threading.Thread(target=self._serve, daemon=True).start()
 
-    def submit(self, job: Callable[[], None], report: Callable[[str], None]) -> None:
+    def submit(self, job: Callable[[], None], report: Report) -> None:
         self._jobs.put((job, report))
 
     def wait(self) -> None:
@@ -42,10 +26,21 @@ class Worker:
     def _serve(self) -> None:
         while True:
             job, report = self._jobs.get()
+            listen(report)
             try:
-                with redirect_stdout(_Relay(report)):
-                    job()
+                job()
             except Exception:
                 traceback.print_exc()
             finally:
                 self._jobs.task_done()
+
+
+class Worker:
+    """The model has a thread to itself, so that no replay waits for it."""
+
+    def __init__(self) -> None:
+        self.replays, self.answers = _Lane(), _Lane()
+
+    def wait(self) -> None:
+        for lane in (self.replays, self.answers, self.replays):  # each may hand work to the other
+            lane.wait()
