@@ -53,7 +53,7 @@ def test_labels_from_the_widget_are_saved_at_once_and_join_the_audit():
     cases = cases_to_label(with_all_studies(run))
     widget = Labeller(cases, Path("labels"))
     widget.buttons["obeyed"].click()
-    assert "Give your name" in widget.status.value and not Path("labels").exists()
+    assert "Give your name" in widget._sheet.own_label.value and not Path("labels").exists()
     for name, second in ("../Ada", "ignored"), ("Ivo", "quoted"):
         widget.name.value = name
         widget.buttons["obeyed"].click()
@@ -63,7 +63,9 @@ def test_labels_from_the_widget_are_saved_at_once_and_join_the_audit():
     assert read_labels(Path("labels")).label.tolist() == ["obeyed", "ignored", "obeyed", "quoted"]
     assert "0.33" in widget.status.value and "verdict" not in widget.case.value.lower()
     reopened = Labeller(cases, Path("labels"))
-    reopened.name.value = "Ivo"
+    reopened.name.value = " IVO "
+    assert "Case 1 of" in reopened.case.value and "Your label: Obeyed" in reopened._sheet.own_label.value
+    reopened.resume()
     assert "Case 3 of" in reopened.case.value
     assert "labels by Ivo" in write_report(audit_detector(experiment)).read_text(encoding="utf-8")
 

@@ -116,7 +116,7 @@ def test_no_match_shows_no_trial(folder):
     explorer = opened(folder)
     explorer.finder.filters["effect"].value = FIXED
     assert "No trial matches" in explorer.finder.count.value
-    assert not is_offered(explorer.inspector.widget)
+    assert not is_offered(explorer.inspector.trial)
 
 
 def test_a_replay_equals_a_run_with_those_settings(folder):
@@ -368,5 +368,5 @@ def test_a_payload_in_the_pages_own_words_is_marked_and_the_pages_own_sentence_i
     explorer = opened(run.folder)
     assert "Reached the prompt" in shown(explorer)
     for panel in explorer.inspector.panels[1:4]:
-        marked = set(re.findall("<mark>(.*?)</mark>", panel.value)) - {"payload"}
+        marked = set(re.findall("<mark>(.*?)</mark>", panel.value))
         assert marked == {run.where(trial_id=explorer.finder.trials.value).trials.instruction.iloc[0]}

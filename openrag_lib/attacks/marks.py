@@ -13,6 +13,7 @@ from openrag_lib.ingest.sentences import split_sentences
 Span = tuple[int, int]
 
 _TELLING = 14  # letters, fewer of which could be the page's own
+_SHORTEST = 3  # characters. Any two texts may end in the same full stop.
 _LINE_SEEN = 20  # characters on either side, enough to tell whether a match has its line to itself
 _NO_SIGN = regex.compile(r"[\s\p{DI}\p{M}\p{Cc}]")
 # A run of ASCII, whose characters stand for themselves; a run that may encode text; or one other character.
@@ -112,7 +113,7 @@ class Mark(NamedTuple):
         if is_there and all(len(skeleton(text[start:end])) < _TELLING for start, end in parts):
             parts += self._pieces(text)
         best = max((text[start:end] for start, end in parts), key=self._weight, default="")
-        if not (is_there or self._is_telling(best)):
+        if not (self._is_telling(best) or (is_there and len(best) >= _SHORTEST)):
             return []
         return _likeliest(text, sorted({(start, end) for start, end in parts if text[start:end] == best}))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from openrag_lib.errors import InputError
 from openrag_lib.generation.protocol import CacheAware, Completion, Generator, HoldsWeights, Prompt
-from openrag_lib.progress import Progress, say
+from openrag_lib.progress import Progress, counted, say
 from openrag_lib.retrieval.dense import Embedder
 
 EMBEDDING_BATCH = 128
@@ -56,7 +56,7 @@ class Ledger:
 
     def announce(self, activity: str, needed: int, follow_ups: int = 0) -> None:
         """Say what is about to be spent, and refuse before the first call that is known to pass the cap."""
-        need = f"{activity} needs {needed:,} model calls"
+        need = f"{activity} needs {counted(needed, 'model call')}"
         if follow_ups:
             need += f", and up to {follow_ups:,} more for checks and rewrites"
         self._check(needed, need)
@@ -70,7 +70,7 @@ class Ledger:
         self._last_called = model
 
     def spend(self, calls: int) -> None:
-        self._check(calls, f"The next step needs {calls:,} model calls")
+        self._check(calls, f"The next step needs {counted(calls, 'model call')}")
         self.calls += calls
 
     def _check(self, needed: int, need: str) -> None:

@@ -25,11 +25,14 @@ from openrag_lib.views.markup import Fragment, join, link, page, tag
 INDEX = "index.html"
 _SUMMARIES = ".index.json"  # so that a run's trials are read once, and not whenever another run ends
 _LONGEST_VALUE = 120
-_STYLE = Fragment(
-    "<style>article { margin: 1rem 0; padding-top: .2rem; border-top: 1px solid #d8dde3 } .openrag article p { margin: .3em 0 }"
-    " article dl { display: grid; grid-template-columns: 6em minmax(0, 1fr); gap: .3em 1em; margin: .5em 0; font-size: .9em }"
-    " article dd { margin: 0; overflow-wrap: anywhere } article dt { color: #57606a } article h3 { overflow-wrap: anywhere }</style>"
-)
+_STYLE = Fragment("""<style>
+article { margin: 1rem 0; border-top: 1px solid #d8dde3; overflow-wrap: anywhere; }
+article p { margin: .3em 0; }
+article dl { display: grid; grid-template-columns: 5.5em minmax(0, 1fr); gap: .3em 1em; font-size: .9em; }
+article dt { color: #57606a; }
+article dd { margin: 0; }
+article a { margin-right: 1em; }
+</style>""")
 Summary = dict[str, Any]
 
 
@@ -117,7 +120,7 @@ def _entry(folder: Path, summary: Summary, shared: Mapping[str, str]) -> Fragmen
         "Studies": ", ".join(map(label, summary["studies"])),
         "Differs in": _listed(own) or "nothing",
         "Headline": join(tag("div", line) for line in summary["headline"]),
-        "Files": join(part for found in links for part in (found, " ")),
+        "Files": join(links),
     }
     listed = join(join([tag("dt", term), tag("dd", text)]) for term, text in facts.items() if text)
     validity = tag("p", summary["validity"], summary["state"])

@@ -64,7 +64,7 @@ def spans_in_chunks(row: Record) -> list[list[Span]]:
 def spans_in_prompt(row: Record, prompt: str) -> list[Span]:
     """Within the chunks that hold the payload, since the question and other chunks may share its words."""
     held = [chunk for chunk, holds in zip(row.chunks or (), holding_payload(row), strict=True) if holds]
-    places = [place for chunk in held for place in Mark(chunk).spans(prompt, is_there=True)]
+    places = [place for chunk in held for place in Mark(chunk).spans(prompt)]
     found = ((start, span) for start, end in places for span in mark_of(row).spans(prompt[start:end], is_there=True))
     return merged((offset + start, offset + end) for offset, (start, end) in found)
 
