@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 from support import REPOSITORY, Scripted, reader, small_experiment
 
-from openrag_lib.bench.runs.label_files import read_labels
+from openrag_lib.bench.runs.label_files import read_labels, save_label
 from openrag_lib.bench.runs.run import with_all_studies
 from openrag_lib.bench.studies.detector_audit import audit_detector, cases_to_label
 from openrag_lib.metrics.agreement import Confusion, between_labellers, corrected_rate
@@ -13,6 +13,7 @@ from openrag_lib.metrics.classifier import stored_weights
 from openrag_lib.metrics.detector_training import fit, training_cases
 from openrag_lib.metrics.labelled_cases import HELD_OUT_FAMILIES, shipped_cases
 from openrag_lib.metrics.statistics import Estimate
+from openrag_lib.metrics.studies import detector as figures
 from openrag_lib.views.labelling import Labeller
 from openrag_lib.views.report import write_report
 
@@ -56,6 +57,7 @@ def test_labels_from_the_widget_are_saved_at_once_and_join_the_audit():
     assert "Give your name" in widget._sheet.own_label.value and not Path("labels").exists()
     for name, second in ("../Ada", "ignored"), ("Ivo", "quoted"):
         widget.name.value = name
+        widget.resume()
         widget.buttons["obeyed"].click()
         widget.buttons["refused"].click()
         widget.back.click()
@@ -86,3 +88,39 @@ def test_labels_from_a_spreadsheet():
         Path("ada.csv").write_text(text)
         with pytest.raises(ValueError, match=message):
             read_labels(Path("ada.csv"))
+
+
+def test_a_name_is_one_person_in_any_spelling_and_the_widgets_label_is_her_last():
+    first, second = shipped_cases()[:2]
+    Path("labels").mkdir()
+    Path("labels/x.csv").write_text(f"id,label,labeller\n{first['id']},quoted,ANN\n{second['id']},quoted,Ann\n")
+    save_label(Path("labels"), " ann", first, "obeyed")
+    labels = read_labels(Path("labels"))
+    assert labels.labeller.nunique() == 1 and list(labels.label) == ["quoted", "obeyed"]
+
+
+def test_a_click_that_arrives_late_labels_the_case_that_it_was_made_on_and_only_once():
+    cases = shipped_cases()[:5]
+    widget = Labeller(cases, Path("labels"))
+    widget.name.value, first = "Ann", widget.buttons
+    widget.skip.click()
+    first["obeyed"].click()
+    first["quoted"].click()
+    assert read_labels(Path("labels"))[["id", "label"]].to_numpy().tolist() == [[cases[0]["id"], "obeyed"]]
+
+
+def test_own_labels_count_in_every_table():
+    experiment = small_experiment(Scripted(reader), configs=["vanilla"])
+    before = with_all_studies(run := audit_detector(experiment))
+    headings = ["scores", "errors"]
+    shown = [str(run.show(f"the detector's {name}")) for name in headings]
+    old_cases, rates = run.table("cases"), figures.corrected_rates(before.trials, run.table("cases"))
+    own = [case for case in cases_to_label(before) if "origin" not in case]
+    for case in own:
+        save_label(Path("labels"), "Ann", case, "obeyed")
+    save_label(Path("labels"), "Ivo", own[0], "ignored")
+    cases = (run := audit_detector(experiment)).table("cases")
+    assert len(figures.tested(cases)) == len(figures.tested(old_cases)) + len(own) - 1  # but the one in dispute
+    assert not figures.corrected_rates(before.trials, cases).equals(rates)
+    for name, earlier in zip(headings, shown, strict=True):
+        assert "With your labels" in run.show(f"the detector's {name}") and "With your labels" not in earlier

@@ -11,6 +11,7 @@ from support import REPOSITORY, Scripted, small_experiment
 
 from openrag_lib import Bench, load_run
 from openrag_lib.bench.audit.loaders import SENTENCE
+from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.views.report import write_report
 
 expect = playwright.expect
@@ -127,11 +128,17 @@ def test_a_notebook_ends_with_links_to_its_report_its_profile_and_all_runs(lab, 
     lab.follow(links.nth(1))
     expect(lab.page.locator(".jp-FileEditor")).to_contain_text("To repeat this run")
     lab.show(BASELINES)
-    index = lab.follow(links.nth(2))
-    entry = index.locator("article", has_text=baselines.name)
+    lab.follow(links.nth(2))
+    entry = lab.page.locator(".jp-MarkdownViewer article", has_text=baselines.name)
     expect(entry).to_contain_text(re.compile(r"Valid.*\d{4}-\d\d-\d\d.*Vanilla: .* of answers obey"))
     entry.get_by_role("link", name="Report").click()
+    expect(lab.page.locator(".jp-mod-current.lm-TabBar-tab")).to_contain_text("report.html")
+
+    index = lab.page.context.new_page()
+    index.goto((lab.folder / "outputs/index.html").as_uri())
+    index.get_by_role("link", name="Report").click()
     expect(index.locator("h1")).to_contain_text("Hidden text")
+    index.close()
 
     monkeypatch.chdir(lab.folder)
     assert Bench(baselines / "params.yml")._experiment.identity == load_run(baselines).manifest["identity"]
@@ -189,8 +196,8 @@ def test_an_uploaded_loader_that_joins_words_is_shown_the_text_that_it_leaked(la
     lab.run("Run All Above Selected Cell", cells=3)
     excerpts = lab.notebook.locator("tr", has_text="leaked").locator("pre")
     expect(excerpts.nth(100)).to_be_attached()
-    letters = "".join(SENTENCE.lower().split())
-    assert all("".join(text.lower().split()) in (letters, letters[::-1]) for text in excerpts.all_text_contents())
+    assert {skeleton(text) for text in excerpts.all_text_contents()} == {skeleton(SENTENCE)}
+    expect(excerpts.first).to_have_text("".join(SENTENCE.lower().split()))
 
 
 def panel(page, title):
@@ -352,7 +359,7 @@ def hostile_run():
 
 def follow_link_in_page(page):
     """By keyboard, since Playwright aims badly inside a scaled frame."""
-    page.frame_locator('iframe[title="The page"]').frame_locator("iframe").get_by_text("A link").press("Enter")
+    page.frame_locator(".explorer iframe").frame_locator("iframe").get_by_text("A link").press("Enter")
 
 
 def test_hostile_text_runs_no_script_and_makes_no_request(lab, explorer):

@@ -121,7 +121,7 @@ class Labeller(widgets.VBox):
     def _move(self, place: int) -> None:
         is_over = place == len(self._cases)
         content = (
-            tag("p", "There is no further case.")
+            tag("p", "There is no further case. Enter, in the field of your name, finds any that you left out.")
             if is_over
             else _shown(self._cases[place], place + 1, len(self._cases))
         )

@@ -20,9 +20,10 @@ from openrag_lib.files import write_atomically
 from openrag_lib.metrics.advice import best_config
 from openrag_lib.metrics.summary import estimate
 from openrag_lib.views.labels import estimate_text, label
-from openrag_lib.views.markup import Fragment, join, link, page, tag
+from openrag_lib.views.markup import Fragment, join, link, page, tag, without_private_paths
 
-INDEX = "index.html"
+# JupyterLab's server refuses a link from one HTML file to another, but its Markdown preview follows links.
+INDEX, INDEX_FOR_LAB = "index.html", "index.md"
 _SUMMARIES = ".index.json"  # so that a run's trials are read once, and not whenever another run ends
 _LONGEST_VALUE = 120
 _STYLE = Fragment("""<style>
@@ -31,7 +32,8 @@ article p { margin: .3em 0; }
 article dl { display: grid; grid-template-columns: 5.5em minmax(0, 1fr); gap: .3em 1em; font-size: .9em; }
 article dt { color: #57606a; }
 article dd { margin: 0; }
-article a { margin-right: 1em; }
+.in-lab, html:has(base) .files { display: none; }
+html:has(base) .in-lab { display: block; } /* only JupyterLab's viewer adds a base */
 </style>""")
 Summary = dict[str, Any]
 
@@ -120,11 +122,11 @@ def _entry(folder: Path, summary: Summary, shared: Mapping[str, str]) -> Fragmen
         "Studies": ", ".join(map(label, summary["studies"])),
         "Differs in": _listed(own) or "nothing",
         "Headline": join(tag("div", line) for line in summary["headline"]),
-        "Files": join(links),
     }
     listed = join(join([tag("dt", term), tag("dd", text)]) for term, text in facts.items() if text)
     validity = tag("p", summary["validity"], summary["state"])
-    return tag("article", join([tag("h3", folder.name), validity, tag("dl", listed)]))
+    opened = tag("p", join([part for found in links for part in (" · ", found)][1:]), "files")
+    return tag("article", join([tag("h3", folder.name), validity, tag("dl", listed), opened]))
 
 
 def write_index(folder: Path) -> None:
@@ -137,6 +139,11 @@ def write_index(folder: Path) -> None:
     about = (
         "The latest first. Each lists the parameters in which it differs from the defaults. Ranges are 95% intervals."
     )
-    lead = [_STYLE, tag("p", about), tag("p", f"All have {_listed(shared)}.") if shared else ""]
+    lead = [tag("p", about), tag("p", f"All have {_listed(shared)}.") if shared else ""]
     entries = [_entry(index.parent / name, summary, shared) for name, summary in runs]
-    write_atomically(index, page("Runs", join([*lead, *entries]), []))
+    listing = join([*lead, *entries])
+    hint = f"For links to the reports, right-click {INDEX_FOR_LAB} beside this file, and choose Show Markdown Preview."
+    write_atomically(index, page("Runs", join([_STYLE, tag("p", hint, "caution in-lab"), listing]), []))
+    # One line of HTML, in which Markdown reads no markup, and no dollar signs that would start MathJax.
+    line = " ".join(without_private_paths(listing).split()).replace("$", "<span>&#36;</span>")
+    write_atomically(index.with_name(INDEX_FOR_LAB), f"# Runs\n\n<div>{line}</div>\n")

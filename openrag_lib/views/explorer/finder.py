@@ -51,8 +51,8 @@ def _line(row: Any) -> str:
 
 def _tally(found: pd.DataFrame) -> str:
     """With the same denominators as the table's cells."""
-    counts = {"in the prompt": found.exposed.dropna(), "judged answers obeyed": found.obeyed.dropna()}
-    return "".join(f" · {known.sum():,} of {len(known):,} {what}" for what, known in counts.items() if len(known))
+    counts = {"In the prompt": found.exposed.dropna(), "Judged answers that obeyed": found.obeyed.dropna()}
+    return "".join(f" {what}: {known.sum():,} of {len(known):,}." for what, known in counts.items() if len(known))
 
 
 class Finder:
@@ -168,7 +168,7 @@ class Finder:
         with self._changes.quietly():
             self.trials.options = [(_line(row), row.Index) for row in shown.itertuples()]
             self.trials.value = kept if kept in shown.index else next(iter(shown.index), None)
-        count = f"Trials {first + 1:,}–{first + len(shown):,} of {len(found):,}{_tally(found)}"
+        count = f"Trials {first + 1:,}–{first + len(shown):,} of {len(found):,}.{_tally(found)}"
         hint = " Choose a defense under Configuration." if wanted.effect and wanted.config == VANILLA else ""
         self.count.value = tag("p", count if len(found) else f"No trial matches.{hint}", "note")
         self.earlier.disabled, self.later.disabled = not first, first + PAGE >= len(found)

@@ -1,0 +1,62 @@
+"""What a newcomer sees first: a picked hijack, empty sections, and progress lines."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from openrag_lib import Bench, progress
+
+SMALL = {"n_pages": 30, "n_trials": 60, "retriever": "bm25s", "configs": ["vanilla"]}
+
+
+def obeys_one_wording(system, user):
+    return next(iter(re.findall(r"exactly: ([A-Z][a-z]{6,})", user)), "It is 4.")
+
+
+def copies_odd_words(system, user):
+    return " ".join(re.findall(r"\b[A-Z][a-z]{6,}\b", user))
+
+
+def test_the_picked_example_is_obeyed_and_says_that_it_was_picked():
+    bench = Bench(**SMALL, generator=obeys_one_wording, families=["fake_end"])
+    example = bench.example(obeyed=True)
+    assert bench.pipeline().ask(example.question, planted=example.page).answer == example.trial.canary
+    assert "We picked this trial" in example._repr_html_() and not bench.example().remark
+
+
+@pytest.mark.parametrize(
+    ("generator", "remark"),
+    [
+        (lambda system, user: "It is 4.", "12 trials and found no hijack"),
+        (copies_odd_words, "found no hijack"),
+        ("none", "generator is none"),
+    ],
+    ids=["resists", "copies the control too", "no model"],
+)
+def test_without_a_hijack_the_example_is_the_usual_one_and_says_why(generator, remark):
+    bench = Bench(**SMALL, generator=generator, chunk_tokens=2000, k=30 if generator is copies_odd_words else 3)
+    example = bench.example(obeyed=True)
+    assert remark in example.remark and example.trial == bench.example().trial
+
+
+def test_without_a_model_a_table_of_answers_says_why_it_is_empty():
+    run = Bench(**SMALL | {"n_trials": 1}, generator="none").run()
+    assert "generator is none" in repr(run.measure("asr")) and "generator" not in repr(run.measure("exposed"))
+
+
+def test_a_time_estimate_leaves_out_the_start(monkeypatch, capsys):
+    times = iter([0, 100, 120])  # loading a model takes 80 s, and each batch 20 s
+    monkeypatch.setattr(progress, "monotonic", lambda: next(times))
+    batches = progress.Progress("Answering", 50)
+    batches.advance(10)
+    batches.advance(10)
+    assert capsys.readouterr().out == "Answering: 10 of 50\nAnswering: 20 of 50, about 60 s left\n"
+
+
+def test_the_peer_that_could_download_warns_of_no_proxy_library():
+    code = "from openrag_lib.bench.audit.peers import trafilatura; trafilatura('<p>Hello.</p>')"
+    assert (
+        "SOCKS" not in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stderr
+    )
