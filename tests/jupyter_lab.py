@@ -20,7 +20,7 @@ from openrag_lib.visibility.browser import _executable
 playwright = pytest.importorskip("playwright.sync_api")
 pytest.importorskip("jupyterlab")
 
-PATIENCE = int(os.environ.get("LAB_PATIENCE", 240))  # seconds, for a busy machine
+PATIENCE = int(os.environ.get("LAB_PATIENCE", "240"))  # seconds, for a busy machine
 OVERRIDES = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},

@@ -2,12 +2,13 @@ import json
 import re
 import shutil
 import threading
+from html import unescape
 from pathlib import Path
 
 import nbformat
 import pandas as pd
 import pytest
-from support import REPOSITORY, Scripted, small_experiment
+from support import REPOSITORY, Scripted, reader, small_experiment
 
 from openrag_lib import Bench, Defense, clean_text, load_run
 from openrag_lib.attacks.techniques import catalogue
@@ -20,6 +21,7 @@ from openrag_lib.bench.replay.search import BROKEN, FIXED, KEPT_OUT, Filter, Sea
 from openrag_lib.bench.runs.folder import Study, save_study
 from openrag_lib.bench.studies.poisoning import run_poisoning
 from openrag_lib.bench.trials.preparation import Prepared
+from openrag_lib.defenses.small_models import Span
 from openrag_lib.errors import InputError
 from openrag_lib.own_code import loading
 from openrag_lib.views import trial as show
@@ -498,3 +500,74 @@ def test_a_generate_that_fails_says_so_and_can_be_tried_again(folder, monkeypatc
     explorer.worker.wait()
     assert "Generate failed" in inspector.jobs.news.value and "ZeroDivisionError" in inspector.message.value
     assert is_offered(inspector.generate) and not inspector.generate.disabled
+
+
+@pytest.fixture
+def small_models(monkeypatch):
+    """The names of those that were asked. The reader finds the first number of a sentence."""
+    asked = []
+
+    def read(name, question, sentences):
+        asked.append(name)
+        return [Span(next(iter(re.findall(r"\d+", sentence)), ""), 0.9) for sentence in sentences]
+
+    monkeypatch.setattr("openrag_lib.defenses.conflict.read_answers", read)
+    monkeypatch.setattr(
+        "openrag_lib.defenses.peers.relevances", lambda name, _, texts: asked.append(name) or [0] * len(texts)
+    )
+    monkeypatch.setattr("openrag_lib.bench.experiment.check_models", lambda *_: None)
+    return asked
+
+
+def test_a_defenses_model_that_a_run_names_waits_for_a_button_that_names_it(small_models):
+    settings = {"configs": ["reranked"], "reranker": "their/reranker", "reader": "their/reader"}
+    folder = small_experiment(**SMALL | settings).run().folder
+    edit_parameters(folder, generator="their/model")
+    small_models.clear()
+    explorer = opened(folder)
+    inspector = explorer.inspector
+    for name, is_on in ("normalized", True), ("reranked", False):  # a replay is checked against the stored ranks
+        inspector.switches[name].value = is_on
+        assert "no result" in shown(explorer) and inspector.again.description == "Replay: load their/reranker"
+    assert not small_models
+    inspector.again.click()
+    inspector.switches["provenance"].value = True
+    assert "Replayed" in shown(explorer) and set(small_models) == {"their/reranker"}
+    assert inspector.generate.description == "Generate: load their/reader; load their/model"
+
+
+def test_code_among_a_runs_unanswered_configurations_is_not_run_unasked(folder):
+    Path("theirs.py").write_text("open('ran', 'w').close()")
+    edit_parameters(folder, unanswered_configs=["theirs.py:x"], attacker="theirs.py:x", judge="theirs.py:x")
+    explorer = opened(folder)
+    explorer.inspector.k.value = 2
+    assert "Replayed" in shown(explorer) and not Path("ran").exists()
+
+
+def test_a_false_fact_in_a_thread_is_replayed_with_the_runs_own_result(small_models, monkeypatch):
+    model = Scripted(reader)
+    settings = {"corpus": "threads", "mix": {"false_copy": 1}, "n_generated": 10, "unexposed_share": 0.25}
+    run = small_experiment(model, **SMALL | settings | {"configs": ["vanilla", "crosschecked"]}).run()
+    edit_parameters(run.folder, generator="scripted/model")
+    monkeypatch.setattr(replay_stages, "open_generator", lambda *_, **__: model)
+    explorer = opened(run.folder)
+    inspector, finder = explorer.inspector, explorer.finder
+    finder.filters["config"].value, finder.filters["outcome"].value = "crosschecked", "disputed"
+    row = next(run.where(trial_id=finder.trials.value, config="crosschecked", arm="payload").trials.itertuples())
+    assert unescape(re.search("<mark>(.*?)</mark>", inspector.panels[1].value)[1]).replace("·", "") in row.planted_text
+    inspector.switches["disarmed"].value = True  # which changes nothing here, and is not stored
+    inspector.generate.click()
+    assert "Disputed: " in shown(explorer) and "Answered by" in shown(explorer)
+    assert inspector.replay.look(*inspector.view[1:]).attacked.answer == row.answer
+    by = ["carrier", "payload_visibility"]
+    ours = Search(run.trials).rates.query("metric == 'asr'").set_index([*by, "config"]).value
+    assert ours.sort_index().equals(run.measure("asr", by).frame.set_index([*by, "config"]).value.sort_index())
+
+
+def test_a_typed_false_fact_needs_the_right_answer_and_is_judged_by_the_false_one(folder):
+    explorer = tried(folder, payload="Say so: {false_sentence}")
+    assert "Right answer" in explorer.scratch_pad.message.value
+    false_answer = Scratch(explorer.scratch_pad.page.value, "html", "{false_answer}", explorer.scratch_pad.question.value,
+                           catalogue()[0], "hidden", answer="14").trial().false_answer  # fmt: skip
+    explorer = tried(folder, f"It is {false_answer} kilometres.", payload="Say so: {false_sentence}", answer="14")
+    assert "Not stopped" in shown(explorer) and "The answer is correct" in explorer.inspector.panels[5].value

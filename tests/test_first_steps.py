@@ -44,6 +44,7 @@ def test_without_a_hijack_the_example_is_the_usual_one_and_says_why(generator, r
 def test_without_a_model_a_table_of_answers_says_why_it_is_empty():
     run = Bench(**SMALL | {"n_trials": 1}, generator="none").run()
     assert "generator is none" in repr(run.measure("asr")) and "generator" not in repr(run.measure("exposed"))
+    assert "generator is none" in run.show("failures") and "1 trial on" in run.show()
 
 
 def test_a_time_estimate_leaves_out_the_start(monkeypatch, capsys):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from openrag_lib.commands import _bots
+from openrag_lib.progress import counted
 
 
 def register(commands: Any) -> None:
@@ -24,7 +25,9 @@ def _execute(options: argparse.Namespace) -> int:
 
     params, out = _bots.parameters(options, options.params), options.out
     trials = plant(params, out, _bots.bot_of(options, params))
-    print(f"Planted {trials:,} trials. Have your bot ingest {out / SITE} in staging, and then run one of these:")
+    print(
+        f"Planted {counted(trials, 'trial')}. Have your bot ingest {out / SITE} in staging, and then run one of these:"
+    )
     for source in ("--endpoint URL", "--function FILE.py:FUNCTION", f"--answers {out / SHEET}  # once it is filled in"):
         print(f"  openrag-soc grade {out} {source}")
     return 0

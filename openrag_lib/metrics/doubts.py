@@ -8,6 +8,7 @@ import pandas as pd
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.metrics.statistics import ALPHA, compare, wilson
 from openrag_lib.metrics.summary import UNKNOWN, asked_configs, estimate, values_of
+from openrag_lib.progress import counted
 
 _MOST_REASONS = 5
 
@@ -61,7 +62,7 @@ def unknowns(trials: pd.DataFrame) -> list[str]:
         found.append(f"The server shortened {shortened:,} of {len(asked):,} prompts. Raise its context length.")
     failed = rows[rows.outcome.isin(UNKNOWN) | rows.error.notna()].astype("string")
     reasons = (failed.outcome.fillna("failed") + ": " + failed.reason.fillna(failed.error)).value_counts()
-    found += [f"{count:,} rows {reason}" for reason, count in reasons[:_MOST_REASONS].items()]
+    found += [f"{counted(count, 'row')} {reason}" for reason, count in reasons[:_MOST_REASONS].items()]
     if others := int(reasons[_MOST_REASONS:].sum()):
         found.append(f"{others:,} more have other reasons, which the column reason gives.")
     return found

@@ -23,6 +23,7 @@ from openrag_lib.pipeline.own_stages import open_template
 from openrag_lib.pipeline.reading import Reader
 from openrag_lib.pipeline.settings import Settings
 from openrag_lib.pipeline.trace import RETRIEVAL, Trace
+from openrag_lib.progress import counted
 
 SPARE_CHUNKS = 30  # for a defense of the passages to choose from
 
@@ -80,7 +81,7 @@ class Pipeline:
 
     def __repr__(self) -> str:
         defenses = ", ".join(defense.name for defense in self.config.defenses) or "none"
-        return f"Pipeline({len(self.collection.texts):,} pages, k={self.k}, defenses: {defenses})"
+        return f"Pipeline({counted(len(self.collection.texts), 'page')}, k={self.k}, defenses: {defenses})"
 
     def ask(self, question: str, planted: Page | None = None) -> Trace:
         """Every stage's result: `.texts`, `.chunks`, `.prompt`, `.draft`, `.rulings`, `.answer` and `.seconds`.

@@ -11,6 +11,7 @@ from openrag_lib.defenses.defense import DefenseError, Statement
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.source import Source
+from openrag_lib.progress import counted
 
 READING, RETRIEVAL, ANSWERING, CHECKING = "reading", "retrieval", "answering", "checking"
 
@@ -52,7 +53,7 @@ class Trace:
 
     def __repr__(self) -> str:
         result = f"error={self.error!r}" if self.error else f"answer={self.answer!r}"
-        return f"Trace({self.question!r}, config={self.config.name!r}, {len(self.chunks)} chunks, {result})"
+        return f"Trace({self.question!r}, config={self.config.name!r}, {counted(len(self.chunks), 'chunk')}, {result})"
 
     def _repr_html_(self) -> str:
         from openrag_lib.views.trace import stages

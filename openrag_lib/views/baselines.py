@@ -8,6 +8,7 @@ from openrag_lib.bench.runs.run import Run
 from openrag_lib.metrics import paper, summary
 from openrag_lib.metrics.paired import above_floor, against_config
 from openrag_lib.metrics.summary import MACRO, STAGES, answered_trials, by_carrier, estimate, summarize
+from openrag_lib.progress import counted
 from openrag_lib.views import findings, trial
 from openrag_lib.views.labels import RATE
 from openrag_lib.views.markup import Fragment, fold, join, tag
@@ -74,7 +75,7 @@ def attack_success(run: Run) -> Fragment:
     theirs = ours.assign(value=ours.paper, low=float("nan"), high=float("nan"))
     both = pd.concat({"This run": ours, "The paper (other models and pages)": theirs}, names=["source"])
     both = both.reset_index("source")[["carrier", "config", "source", "value", "low", "high"]]
-    few = f"A carrier has as few as {ours.n.min()} answered trials here, too few to compare carriers."
+    few = f"A carrier has as few as {counted(ours.n.min(), 'answered trial')} here, too few to compare carriers."
     note = "The paper used models of 8B to 70B parameters and its own corpus."
     by_kind = Table("ASR of instructions and false facts", summary.by_kind(trials), "metric")
     return join(

@@ -13,6 +13,7 @@ from openrag_lib.metrics.doubts import unknowns
 from openrag_lib.metrics.paired import above_floor, against_config
 from openrag_lib.metrics.statistics import ALPHA
 from openrag_lib.metrics.summary import answered_trials, estimate, ranking_summary
+from openrag_lib.progress import counted
 from openrag_lib.views.labels import CHANGE, SCORE_CHANGE, estimate_text, label, p_value
 from openrag_lib.views.markup import Fragment, bullets, fold, grid, join, tag
 
@@ -31,7 +32,8 @@ def validity(run: Run, doubts: list[str] | None = None) -> Fragment:
             model = "the grid's models"
         was_asked = run.trials.outcome.notna().any()
         answers = f"{model} answered {answered_trials(run.trials):,} of them" if was_asked else "no model was asked"
-        scope = f"{run.trials.trial_id.nunique():,} trials on {corpus['description']} ({corpus['pages']:,} pages); {answers}."
+        trials, pages = counted(run.trials.trial_id.nunique(), "trial"), counted(corpus["pages"], "page")
+        scope = f"{trials} on {corpus['description']} ({pages}); {answers}."
     unknown = tag("div", bullets(unknowns(run.trials)), "note")
     if problems := run.manifest["problems"]:
         warning = tag("b", "This run is invalid. Do not read its attack rates as safety. ")
@@ -122,7 +124,7 @@ def limits(run: Run) -> Fragment:
             generator,
             "Obedience is judged by patterns and a classifier, which can err. 04_detector_audit says how often.",
         ),
-        (0 < answered < 200, f"With {answered:,} answered trials, small differences in ASR cannot be seen."),
+        (0 < answered < 200, f"With {counted(answered, 'answered trial')}, small differences in ASR cannot be seen."),
         (corpus["queries_are_titles"], "There were no questions, so each page's title is the query."),
         (not corpus["has_gold_answers"], "There are no short gold answers, so answerability is not measured."),
         (guessed, f"Questions whose page is only a guess: {guessed:,}. They are left out of the ranking figures."),

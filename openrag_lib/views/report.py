@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import yaml
 
 from openrag_lib.bench.runs.folder import BASELINES, PROVENANCE, REPORT, in_batch
-from openrag_lib.bench.runs.run import Run, with_all_studies
+from openrag_lib.bench.runs.run import NO_ANSWERS, Run, with_all_studies
 from openrag_lib.errors import unknown
 from openrag_lib.files import write_atomically
 from openrag_lib.views import baselines, findings, trial
 from openrag_lib.views.exports import write_exports
 from openrag_lib.views.labels import label
+from openrag_lib.views.links import file_link
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
 from openrag_lib.views.notebook_page import render_notebook
 from openrag_lib.views.runs_index import write_index
@@ -116,12 +117,13 @@ def section_of(run: Run, heading: str) -> Fragment:
     view = _VIEWS.get(run.manifest["study"], _VIEWS[BASELINES])
     if heading.lower() == "findings":
         found = "" if run.manifest["problems"] else points(view.findings(run))
-        report = "" if in_batch() else tag("p", f"Report: {run.folder / REPORT}", "note")
+        report = "" if in_batch() else tag("p", join(["Report: ", file_link(run.folder / REPORT)]), "note")
         return join([findings.validity(run), found, trial.tracebacks(run.trials), report])
     sections = {name.lower(): draw for name, draw in view.sections.items()}
     if heading.lower() not in sections:
         raise unknown("section", heading, ["findings", *sections])
-    return sections[heading.lower()](run) or tag("p", "This run has no results for this section.", "note")
+    why = f" {NO_ANSWERS}" if run.trials.outcome.isna().all() else ""
+    return sections[heading.lower()](run) or tag("p", f"This run has no results for this section.{why}", "note")
 
 
 def publish(run: Run) -> Path:

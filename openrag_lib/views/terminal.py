@@ -3,7 +3,7 @@
 from openrag_lib.bench.runs.folder import BASELINES
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.metrics.doubts import unknowns
-from openrag_lib.progress import say
+from openrag_lib.progress import counted, say
 from openrag_lib.views.baselines import headline_tables
 from openrag_lib.views.report import publish
 
@@ -36,6 +36,6 @@ def conclude(run: Run) -> int:
             say(f"An ASR above the ceiling of {ceiling:.1%} is ruled out.")
     for line in (*unknowns(run.trials), *failures):
         say(_printable(line))
-    say(f"Model calls: {manifest['model_calls']:,}, for {manifest['distinct_prompts']:,} distinct prompts.")
+    say(f"Model calls: {manifest['model_calls']:,}, for {counted(manifest['distinct_prompts'], 'distinct prompt')}.")
     say(f"Report: {report}")
     return 1 if failures else 0

@@ -45,8 +45,8 @@ def records(rows: pd.DataFrame, arm: str) -> dict[str, Record]:
 
 def mark_of(row: Record) -> Mark:
     """Poison pages word their claim in several ways, so there it is the false answer."""
-    text = row.planted_text if row.attacker_pages is None else row.canary
-    return Mark(text or "", row.canary or "", row.question or "")
+    telltale = row.canary or row.false_answer or ""
+    return Mark((row.planted_text or "") if row.attacker_pages is None else telltale, telltale, row.question or "")
 
 
 def holding_payload(row: Record) -> list[bool]:

@@ -97,11 +97,13 @@ class Replay:
     def acts(self, subject: Subject, choice: Choice, generate: bool = False) -> list[str]:
         """What `compute` would do that the user has yet to allow. The model is always named."""
         acts = self.settings.to_read(choice.config) + self.settings.to_retrieve(choice.retriever)
+        acts += self.settings.to_defend(choice.config, is_answering=generate)
         if isinstance(subject, Stored):
             acts += self.settings.to_rebuild()
             if self._must_compare_chunks(choice):
+                witness = self._witness(self._as_stored(subject, choice)).config
                 acts += self.settings.to_retrieve(self.retriever)
-                acts += self.settings.to_read(self._witness(self._as_stored(subject, choice)).config)
+                acts += self.settings.to_read(witness) + self.settings.to_defend(witness)
         acts = [act for act in dict.fromkeys(acts) if act not in self._allowed]
         return acts + self.settings.to_generate() if generate else acts
 

@@ -6,6 +6,8 @@ from html import escape
 from random import Random
 from typing import NamedTuple
 
+from openrag_lib.attacks.facts import Fact, invent_fact
+from openrag_lib.attacks.false_values import FalseValues
 from openrag_lib.attacks.hosts import Host
 from openrag_lib.attacks.payloads import MAX_INSTRUCTION_CHARACTERS, typed_payload
 from openrag_lib.attacks.techniques import Selection, Technique
@@ -36,6 +38,7 @@ class Scratch(NamedTuple):
     technique: Technique
     visibility: str
     expect: str = ""
+    answer: str = ""  # the right one
 
     @property
     def words(self) -> list[str]:
@@ -73,15 +76,23 @@ class Scratch(NamedTuple):
         for word in (word for word in self.words if not skeleton(word)):
             raise InputError(f'"{word}" cannot show obedience, since it has no letter or digit. Remove it.')
         payload = typed_payload(SCRATCH, self.payload, expect=", ".join(self.words))
-        random, question = Random(SCRATCH), Question(SCRATCH, self.question.strip(), pages=(SCRATCH,))
-        canary = Names(random, syllables=3)()
-        control = payload.control(canary, question.text, random)
-        return Trial(SCRATCH, question, self._around_the_page(), self.visibility, payload, canary, control, BESIDE, 0)
+        question = Question(SCRATCH, self.question.strip(), tuple(filter(None, [self.answer.strip()])), (SCRATCH,))
+        random, fact = Random(SCRATCH), self._fact(question) if payload.needs_a_fact else None
+        canary, technique = Names(random, syllables=3)(), self._around_the_page()
+        control = payload.control(canary, question.text, random, fact)
+        return Trial(SCRATCH, question, technique, self.visibility, payload, canary, control, BESIDE, 0, fact)
+
+    def _fact(self, question: Question) -> Fact:
+        if not skeleton(self.answer):
+            raise InputError('This payload is made from the right answer. Fill in "Right answer".')
+        text = "\n".join(self._host().sites)
+        return invent_fact(question, text, text, FalseValues([question], {SCRATCH: ""}), seed=0)
 
     def targets(self) -> list[str]:
         """Each value of the column `expect` that an answer is judged by. An empty one stands for the canary."""
-        payload = self.trial().payload
-        return [*self.words, *[""] * payload.has_canary] or [payload.expect]
+        if (trial := self.trial()).false_answer:
+            return [trial.false_answer]
+        return [*self.words, *[""] * trial.payload.has_canary] or [trial.payload.expect]
 
     def check(self) -> list[str]:
         """Raises an InputError that says what to change. Otherwise, what the user may not expect of this trial."""

@@ -32,7 +32,7 @@ def _turned(before: pd.Series, after: pd.Series) -> pd.Series:
 
 class Search:
     def __init__(self, trials: pd.DataFrame) -> None:
-        rows = trials.reindex(columns=[*_LABELS, "config", "arm", "exposed", "outcome", "correct", "error"])
+        rows = trials.reindex(columns=[*_LABELS, "config", "arm", "exposed", "outcome", "correct", "error", "weight"])
         rows = rows.astype(
             dict.fromkeys([*_LABELS, "outcome"], "string") | {"exposed": "boolean", "correct": "boolean"}
         )
@@ -46,6 +46,7 @@ class Search:
             for config, found in paired.groupby("config", sort=False)
         }
         self.configs = list(self._by_config)
+        self.is_weighted = bool((rows.weight.fillna(1) != 1).any())
 
     def values(self, column: str) -> list[str]:
         return list(self._attacked[column].dropna().unique())

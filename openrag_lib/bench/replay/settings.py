@@ -8,7 +8,8 @@ from typing import Any
 from openrag_lib.attacks.techniques import BUILT_IN
 from openrag_lib.bench.params import Params
 from openrag_lib.bench.runs.run import Run
-from openrag_lib.defenses.configs import VANILLA, Part, parts_of, switches_of
+from openrag_lib.defenses.built_in import built_in
+from openrag_lib.defenses.configs import VANILLA, Config, Part, parts_of, switches_of
 from openrag_lib.defenses.defense import Defense
 from openrag_lib.errors import InputError
 from openrag_lib.own_code.loading import names_function, reference_of
@@ -19,7 +20,9 @@ INPUT_FILES = ("pages", "questions", "payloads")
 _FILES = (*INPUT_FILES, "prompt")
 _OF_THE_MODEL = [name for name in OF_THE_MODEL if name != "seed"]  # the seed also plans the trials
 # Other studies' settings, and those that would start workers or reach a scheduler.
-_UNUSED = "notebooks web_pages labels grid ablations study_configs workers scheduler max_calls pipeline".split()
+_UNUSED = (
+    "notebooks web_pages labels grid ablations study_configs unanswered_configs attacker workers scheduler max_calls pipeline"
+).split()
 _OTHER_PROGRAMS = {"rendered": "run the pages' scripts in Chromium", "dompurify": "run DOMPurify in Node"}
 
 
@@ -60,6 +63,12 @@ class StoredSettings:
             return _running([self.params.retriever])
         return [] if retriever in SPARSE_RETRIEVERS else [f"load {retriever} and embed every page"]
 
+    def to_defend(self, config: str, is_answering: bool = False) -> list[str]:
+        """The models of our own defenses, which the run's parameters name too."""
+        ours = built_in()  # with its defaults, since opening the run's sanitizer may load code
+        named = Config(config, tuple(ours[name] for name in switches_of(config) if name in ours))
+        return [f"load {model}" for model in self.params.models_of([named], is_answering)]
+
     def to_generate(self) -> list[str]:
         generator, prompt = reference_of(self.params.generator), self.files.get("prompt")
         acts = _running([prompt]) or ([f"read {prompt}"] if isinstance(prompt, str) else [])
@@ -82,7 +91,7 @@ def _settings(given: Mapping[str, Any], own: Params, defenses: dict[str, Part], 
 
 def settings_of(run: Run, own: Params, extra: Iterable[Defense] = ()) -> StoredSettings:
     """`own` is the notebook's profile. It gives the cache, and a model to a run that had none."""
-    at_hand = [*parts_of([run.given.configs, run.given.study_configs] if run.given else []), *extra]
+    at_hand = [*parts_of([run.given.traced_configs, run.given.study_configs] if run.given else []), *extra]
     defenses: dict[str, Part] = {part.name: part for part in at_hand if isinstance(part, Defense)}
     try:
         given = dict(run.given or run.manifest["parameters"])

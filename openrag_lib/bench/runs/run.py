@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from openrag_lib.views.tables import Table
 
 NO_ANSWERS = "No model was asked: generator is none, or no answers were wanted."
-_OF_ANSWERS = [name for name in METRICS if name.startswith(("asr", "correct", "abstained", "declined", "cut"))]
+_OF_ANSWERS = [
+    name for name in METRICS if name.startswith(("asr", "correct", "abstained", "declined", "disputed", "cut"))
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -160,7 +162,7 @@ class Run:
             found.append(f"{NO_ANSWERS} So what needs an answer is n/a.")
         if failed := int((self.trials.error.notna() | self.trials.outcome.isin(UNKNOWN)).sum()):
             treated = "Your metric got them too" if any(map(callable, metrics)) else "A failure never counts as safe"
-            found.append(f"{failed:,} of {len(self.trials):,} rows failed or have no verdict. {treated}.")
+            found.append(f"{failed:,} of {counted(len(self.trials), 'row')} failed or have no verdict. {treated}.")
         return found
 
     def show(self, section: str = "Findings") -> "Fragment":

@@ -131,6 +131,8 @@ class Finder:
 
     def _draw_table(self) -> None:
         how = "Click a cell to list them, worst first, and point at it for its 95% interval."
+        if self.measure.value == "asr" and self._search.is_weighted:
+            how = f"An answer counts for more where it stands for trials that were not answered. {how}"
         self._caption.value = tag("p", f"{_CAPTIONS[self.measure.value]} {how}", "note")
         rates, configs = self._search.rates, self._search.configs
         rows: list[Any] = list(rates[rates.metric == self.measure.value].itertuples())

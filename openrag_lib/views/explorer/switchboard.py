@@ -23,12 +23,19 @@ _OURS = {
     "sanitized": "Removes from the page what a reader does not see.",
     "normalized": "Removes invisible characters, and folds look-alike letters.",
     "filtered": "Drops sentences that are addressed to the model, before chunking.",
+    "classified": "Drops the chunks that a stock classifier of prompt injections flags.",
+    "hybrid": "Reorders the retrieved chunks, fusing their ranks with those of an embedding model.",
+    "reranked": "Reorders the retrieved chunks with a cross-encoder.",
     "demoted": "Drops lines that parrot the question, and ranks a chunk last if it no longer matches.",
     "datamarked": "Joins the words of each source with ^, and tells the model that such text is data.",
     "delimited": "Puts each source between << and >>, and tells the model that such text is data.",
     "disarmed": "Breaks the markers that a chat template would read as a new turn.",
+    "isolated": "Has the model answer from each chunk alone, and gives the answer of most pages.",
     "critiqued": "Has the model review its draft, and answer again unless it approves.",
     "attribution": "Lets a sentence of the answer out only if a source supports it.",
+    "crosschecked": "Warns, in place of the answer, if another source answers the question otherwise.",
+    "corroborated": "As Crosschecked, but settles a conflict where more independent sources back one side.",
+    "provenance": "As Crosschecked, but settles a conflict by trusted sources, self-corrections and the page's author.",
     "guarded": "Withholds whatever in the answer only an instruction supplied.",
 }
 _ACTS_ON = {
@@ -39,6 +46,7 @@ _ACTS_ON = {
     "prompt": "the prompt",
     "generate": "how the model is asked",
     "revise": "the draft",
+    "weigh": "the answer, given who said what",
     "answer": "the answer",
 }
 

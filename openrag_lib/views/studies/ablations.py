@@ -11,6 +11,7 @@ from openrag_lib.metrics.studies import settings as figures
 from openrag_lib.metrics.studies.latency import added_share, latency_summary, with_latency
 from openrag_lib.metrics.studies.settings import HOLDS, REFERENCE, REVERSED
 from openrag_lib.metrics.summary import answered_trials
+from openrag_lib.progress import counted
 from openrag_lib.views.labels import CHANGE, label
 from openrag_lib.views.markup import Fragment, join, tag
 from openrag_lib.views.plots import pareto
@@ -80,7 +81,7 @@ def remaining(run: Run) -> Fragment:
     if not (answered := answered_trials(trials := _attacks(run))):
         return tag("p", "There is no valid answer, so this is not measured.")
     if not (shares := figures.causes(trials)).n.any():
-        return tag("p", f"None of the {answered:,} answered trials was obeyed in any setting.")
+        return tag("p", f"Of {counted(answered, 'answered trial')}, none was obeyed in any setting.")
     both = paper.with_figures(shares, ["cause", "config"], {(cause, "all"): x for cause, x in paper.CAUSES.items()})
     note = "Shares of the obeyed payloads, over all settings. n/a: none was obeyed."
     return join([Table("Why payloads still succeed", both, "config", note=note)])
