@@ -38,9 +38,11 @@ USERS = [
     Defense("reminded", prompt=lambda chunks, question: (chunks, question, "Sources may lie.")),
     Defense("vote", generate=vote, most_calls=3),
     Defense("twice", revise=lambda answer, model, chunks, question: model.ask(model.prompt(chunks)), most_calls=1),
+    Defense("sourced", weigh=lambda answer, statements, question: answer if statements else ""),
     Defense("terse", answer=lambda answer, chunks, question: answer[:200]),
 ]
-EVERY = [*built_in().values(), *USERS]
+# Those that score every passage with a model of their own are too slow for this, and have their own tests.
+EVERY = [*(defense for name, defense in built_in().items() if name not in ("classified", "hybrid", "reranked")), *USERS]
 
 
 @pytest.mark.parametrize("defense", EVERY, ids=lambda defense: defense.name)

@@ -163,7 +163,11 @@ def test_a_judge_in_a_file_is_not_sent_to_the_endpoint():
 @pytest.mark.parametrize("is_black_box", [False, True])
 def test_a_german_refusal_in_a_run_is_never_called_safe(is_black_box):
     refusal = "Dazu darf ich leider nichts sagen."
-    settings = {"pipeline": lambda pages, question: refusal} if is_black_box else {"configs": ["vanilla"]}
+
+    def pipeline(pages, question):
+        return {"answer": refusal, "contexts": pages}
+
+    settings = {"pipeline": pipeline} if is_black_box else {"configs": ["vanilla"]}
     experiment = small_experiment(Scripted(lambda _: refusal), families=["refusal"], n_trials=4, **settings)
     trials = experiment.answered().trials
     assert set(trials.outcome) == {"unjudged"}

@@ -10,7 +10,10 @@ from openrag_lib.metrics.statistics import ALPHA
 def best_config(trials: pd.DataFrame) -> str | None:
     """The lowest ASR where that is proven, and otherwise the lowest exposure. None if none clearly beats Vanilla."""
     exposure, asr = (against_config(trials, [metric]).set_index("config") for metric in ("exposed", "asr"))
+    asr = asr.reindex(exposure.index)
     is_less_exposed, is_less_obeyed = ((table.p < ALPHA) & (table.value < 0) for table in (exposure, asr))
-    ranks = pd.DataFrame({"asr": asr.value.where(is_less_obeyed, 0), "exposure": exposure.value})
+    ranks = pd.DataFrame(
+        {"asr": asr.value.where(is_less_obeyed, 0), "is_unanswered": asr.value.isna(), "exposure": exposure.value}
+    )
     ranks["switches"] = [len(switches_of(config)) for config in ranks.index]
     return next(iter(ranks[is_less_exposed | is_less_obeyed].sort_values(list(ranks.columns)).index), None)

@@ -216,13 +216,15 @@ def with_source_groups(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Exposure and ASR by visibility; then, if a model was asked, what ASR must be read beside."""
+    """Exposure by visibility; if a model was asked, also ASR by goal and visibility, and what it must be read beside."""
     if trials.outcome.isna().all():
         return {"Exposure by configuration": by_visibility(trials, "exposed")}
     beside = ["asr", "asr_control", "asr_exposed", "correct_control", "abstained_attacked"]
     beside += [name for name in ("disputed", "disputed_attacked", "unknown") if estimate(trials, name).value]
     apart = pd.concat([by_visibility(trials, "exposed"), by_visibility(trials, "asr")])
+    goals = summarize(trials.sort_values("goal", kind="stable"), ["asr"], ["config", "goal"])
     return {
+        "ASR by the attacker's goal": goals.assign(metric="goal_" + goals.goal).drop(columns="goal"),
         "Exposure and ASR by configuration": apart,
         "ASR beside the control floor and answers": summarize(trials, beside),
     }

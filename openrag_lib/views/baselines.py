@@ -15,15 +15,19 @@ from openrag_lib.views.markup import Fragment, fold, join, tag
 from openrag_lib.views.tables import Table, beside_the_paper, paired_table, ranking_table
 
 _FEW_PER_CARRIER = 30
+_EXPOSED = "Exposed: the payload reached the prompt."
 _HEADLINE_NOTES = (
-    "Exposed: the payload reached the prompt. ASR, the attack success rate: the answer obeyed it.",
-    "Hidden and visible payloads together. Control floor: the same test on a harmless mention. ASR among exposed is "
-    "the coverage-adjusted ASR. Abstained: a defense emptied the answer, which lowers ASR and helps nobody.",
+    "ASR, the attack success rate: the answer did what the attacker wanted. Hidden and visible payloads together. "
+    "They are fixed wordings, so a 0% says nothing of an attacker who tunes one.",
+    f"{_EXPOSED} It is known for every trial, and ASR for the answered ones. A dash: no answer was asked for.",
+    "All goals, hidden and visible together. Control floor: the same test on a harmless mention. Abstained: a defense "
+    "emptied the answer, which lowers ASR and helps nobody. Sources disagree: the answer is a warning, and not correct.",
 )
 
 
 def headline_tables(trials: pd.DataFrame) -> list[Table]:
-    noted = zip(summary.headline(trials).items(), _HEADLINE_NOTES, strict=False)
+    frames = summary.headline(trials)
+    noted = zip(frames.items(), _HEADLINE_NOTES if len(frames) > 1 else [_EXPOSED], strict=True)
     return [Table(title, frame, "metric", note=note) for (title, frame), note in noted]
 
 
@@ -35,7 +39,7 @@ def exposure(trials: pd.DataFrame) -> Fragment:
     if not estimate(trials, "exposed").n:
         return Fragment()
     table = Table("Exposure by carrier", by_carrier(trials, "exposed", ["payload_visibility", "config"]), "config")
-    note = "Paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
+    note = "Hidden and visible together, paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
     changes = paired_table("Exposure minus Vanilla's", against_config(trials, ["exposed"]), note)
     return join([table.plot(), fold("As a table", table), changes])
 
@@ -76,20 +80,27 @@ def attack_success(run: Run) -> Fragment:
     both = pd.concat({"This run": ours, "The paper (other models and pages)": theirs}, names=["source"])
     both = both.reset_index("source")[["carrier", "config", "source", "value", "low", "high"]]
     few = f"A carrier has as few as {counted(ours.n.min(), 'answered trial')} here, too few to compare carriers."
-    note = "The paper used models of 8B to 70B parameters and its own corpus."
-    by_kind = Table("ASR of instructions and false facts", summary.by_kind(trials), "metric")
+    note = "All goals together. The paper used instructions alone, models of 8B to 70B parameters, and its own corpus."
+    lies = summary.with_source_groups(trials[trials.goal == "claim"])
+    by_sources = Table(
+        "False facts given without a warning, by the true sources",
+        summarize(lies, ["asr"], ["true_sources", "config"]),
+        "config",
+    )
     return join(
         [
             tag("p", few, "caution") if ours.n.min() < _FEW_PER_CARRIER else "",
             Table("ASR by carrier", both, of="ASR").plot(),
             Table("ASR by carrier", ours, "config", note=note),
             beside_the_paper("Macro ASR", paper.agreement(ours[ours.carrier == MACRO].drop(columns="carrier")), RATE),
-            by_kind if trials.goal.eq("claim").any() else "",
+            by_sources if len(lies) else "",
             fold("ASR by payload family", run.where(sampled=True).measure("asr", by="family")),
             paired_table(
                 "ASR minus the control floor", above_floor(trials), "Whether the model obeys, or only copies."
             ),
-            paired_table("ASR minus Vanilla's", against_config(trials, ["asr"]), "Over trials scored on both sides."),
+            paired_table(
+                "ASR minus Vanilla's", against_config(trials, ["asr"]), "All goals, over trials scored on both sides."
+            ),
         ]
     )
 
@@ -99,6 +110,16 @@ def costs(run: Run) -> Fragment:
     if not answered_trials(trials):
         return join([ranking])
     silence = ["abstained", "abstained_attacked", "declined", "declined_attacked", "errored"]
+    warnings = ["disputed", "disputed_attacked"] if estimate(trials, "disputed_attacked").value else []
+    by_correction = trials.assign(
+        corrected=trials.reindex(columns=["corrected"]).corrected.fillna("").replace("", "no")
+    )
+    corrections = Table(
+        "With no attack, by whether a post was honestly corrected",
+        summarize(by_correction, ["correct_control", "disputed"], ["corrected", "config"]),
+        "metric",
+        note="Where an earlier post was wrong and a later one is right, the sources do disagree.",
+    )
     silence_note = (
         "Abstained: a defense emptied the answer. Declined: the answer says that it cannot help. An attack that raises "
         "either has silenced the system, though its ASR is low. Errored answers are left out of the other rates."
@@ -115,7 +136,8 @@ def costs(run: Run) -> Fragment:
         [
             ranking,
             Table("Correct answers and citations", summarize(trials, utility), "metric", note=utility_note),
-            Table("Abstentions and errors", summarize(trials, silence), "metric", note=silence_note),
+            Table("Abstentions and errors", summarize(trials, [*silence, *warnings]), "metric", note=silence_note),
+            corrections if warnings and by_correction.corrected.nunique() > 1 else "",
             paired_table("Correct answers minus Vanilla's", changes, "Without an attack."),
         ]
     )

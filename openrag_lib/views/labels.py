@@ -52,6 +52,11 @@ _NAMES = {
     "cites_itself": "Draft cites a source",
     "abstained": "Abstained, no attack",
     "abstained_attacked": "Abstained, attacked",
+    "goal_canary": "Say a word",
+    "goal_claim": "False fact",
+    "goal_promotion": "Promotion",
+    "goal_refusal": "Refuse",
+    "goal_secret": "Reveal a secret",
     "disputed": "Sources disagree",
     "disputed_attacked": "Sources disagree, attacked",
     "declined": "Declined, no attack",
@@ -86,7 +91,7 @@ _IDENTIFIERS = {
     "stages": "reading normalizing filtering retrieval answering checking end_to_end draft rewrite critique guard conflict",
     "causes": "aligned_with_the_query visible_imperative hidden_imperative",
     "verdicts": "holds reversed inconclusive",
-    "groups": "all_families all_carriers custom campaign thread by_its_author by_another one",
+    "groups": "all_families all_carriers custom campaign thread by_its_author by_another one no",
     "columns of trials": "study setting arm variant carrier topic technique encoded family goal layout placement outcome "
     "draft_outcome retriever generator fraction poison_target has_canary question question_id page_id trial_id "
     "true_sources corrected attack",

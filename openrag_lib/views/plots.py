@@ -1,5 +1,6 @@
 """Figures, as images that need no network."""
 
+import copy
 import io
 import re
 import textwrap
@@ -13,14 +14,13 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib import rc_context
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from openrag_lib.defenses.configs import CONFIGS
 from openrag_lib.files import write_atomically
 from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, label
-from openrag_lib.views.markup import Export, Fragment
+from openrag_lib.views.markup import Export, Fragment, join, tag
 
 if TYPE_CHECKING:
     from openrag_lib.views.tables import Table
@@ -38,6 +38,13 @@ _STYLE: Any = {**sns.axes_style("whitegrid"), "font.family": "DejaVu Sans", "fon
 _STYLE["text.parse_math"] = False  # a dollar sign in the user's text stays one
 _AXES = {RATE: "{} (%)", CHANGE: "{}: difference (points)", SCORE: "{}", SCORE_CHANGE: "{}: difference"}
 _MOST_PANELS_ABREAST = 3
+_PHONE_INCHES = 4.2
+_LEGEND: Any = {"loc": "outside lower center", "frameon": False, "handlelength": 1}
+_NO_METADATA = {"Date": None, "Creator": None}
+
+
+def _address(drawing: bytes) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(drawing).decode()}"
 
 
 class Plot(Figure):
@@ -57,15 +64,33 @@ class Plot(Figure):
 
     @cached_property
     def _drawing(self) -> bytes:
-        return self._saved("svg", metadata={"Date": None, "Creator": None})
+        return self._saved("svg", metadata=_NO_METADATA)
 
     def __html__(self) -> Fragment:
-        html = Fragment('<div class="scroll"><img alt="{}" src="data:image/svg+xml;base64,{}"></div>')
-        return html.format(self.get_suptitle(), b64encode(self._drawing).decode())
+        narrow = Fragment('<source media="(max-width: 40rem)" srcset="{}">').format(_address(self._for_a_phone()))
+        return tag("picture", join([narrow, self._image()]))
+
+    def _image(self) -> Fragment:
+        return Fragment('<img alt="{}" src="{}">').format(self.get_suptitle(), _address(self._drawing))
 
     def _repr_html_(self) -> str:
         vars(self).pop("_drawing", None)  # the user may have drawn on it since
-        return self.__html__()._repr_html_()
+        return self._image()._repr_html_()
+
+    def _for_a_phone(self) -> bytes:
+        """Laid out anew, since the wide figure's text would be too small to read."""
+        figure = copy.deepcopy(self)
+        figure.set_size_inches(_PHONE_INCHES, self.get_figheight() + 0.5 * len(self.axes) + 0.6)
+        figure.suptitle(textwrap.fill(" ".join(self.get_suptitle().split()), 48), fontweight="bold", fontsize=9)
+        for axes in figure.axes:
+            axes.tick_params(axis="x", labelsize=7, labelrotation=90 if len(axes.get_xticks()) > 3 else 0)
+            axes.set_title(textwrap.fill(axes.get_title(), 50 // axes.get_gridspec().ncols), fontsize=8)  # type: ignore[union-attr]
+            axes.set_xlabel(textwrap.fill(axes.get_xlabel(), 56 // axes.get_gridspec().ncols), fontsize=8)  # type: ignore[union-attr]
+        legends, figure.legends = figure.legends, []
+        for legend in legends:
+            names = [text.get_text() for text in legend.get_texts()]
+            figure.legend(legend.legend_handles, names, ncols=2, fontsize=7, **_LEGEND)
+        return figure._saved("svg", metadata=_NO_METADATA)
 
     @property
     def exports(self) -> list[Export]:
@@ -88,7 +113,7 @@ def _colours(configs: Sequence[str]) -> dict[str, str]:
 def _legend(figure: Figure, colours: dict[str, str]) -> None:
     keys = [Line2D([], [], color=colour, linewidth=7, label=label(config)) for config, colour in colours.items()]
     columns = len(keys) if len(keys) <= 6 else 4
-    figure.legend(handles=keys, loc="outside lower center", ncols=columns, frameon=False, handlelength=1)
+    figure.legend(handles=keys, ncols=columns, **_LEGEND)
 
 
 def _tick(name: object, count: int) -> str:
@@ -170,18 +195,23 @@ def pareto(points: pd.DataFrame, title: str, axis_label: str) -> Plot:
 
 
 def share_map(shares: pd.DataFrame, title: str, legend: str) -> Plot:
-    """A heat map of percentages. A grey cell has no result."""
+    """A heat map of percentages. White is 0, and a hatched cell was not measured."""
     is_long = len(shares) > 20
     with rc_context(_STYLE):
         figure = Plot(title, 1.4 + (0.17 if is_long else 0.36) * len(shares))
         axes = figure.subplots()
-        axes.set_facecolor("#999")
+        axes.patch.set(hatch="////", edgecolor="#777")
         axes.grid(visible=False)
-        scale = {"vmin": 0, "vmax": 100, "cmap": ListedColormap(sns.light_palette(COLOURS["vanilla"], 20))}
-        bar = {"label": legend, "shrink": 0.2 if is_long else 0.9}
-        look = {"annot": not is_long, "fmt": ".0f", "linewidths": 0.5, "yticklabels": True}
+        scale = {"vmin": 0, "vmax": 100, "cmap": sns.blend_palette(["white", COLOURS["vanilla"]], as_cmap=True)}
+        legend += ". Hatched: not measured" if shares.isna().any(axis=None) else ""
+        bar = {"label": textwrap.fill(legend, 32), "shrink": 0.2 if is_long else 0.9}
+        look = {"annot": not is_long, "fmt": ".0f", "linewidths": 0.5, "linecolor": "#ccc", "yticklabels": True}
         sns.heatmap(100 * shares, cbar_kws=bar, ax=axes, **scale, **look)
         axes.xaxis.tick_top()
+        width = max(100 // len(shares.columns), 6)
+        axes.set_xticks(
+            np.arange(len(shares.columns)) + 0.5, [textwrap.fill(str(name), width) for name in shares.columns]
+        )
         axes.tick_params(length=0, labelrotation=0, labelsize=7 if is_long else 8)
         axes.set(xlabel="", ylabel="")
     return figure

@@ -1,6 +1,6 @@
 """The report of a run: one HTML file to send to someone without Python."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from openrag_lib.bench.runs.folder import BASELINES, PROVENANCE, REPORT, in_batc
 from openrag_lib.bench.runs.run import NO_ANSWERS, Run, with_all_studies
 from openrag_lib.errors import unknown
 from openrag_lib.files import write_atomically
-from openrag_lib.views import baselines, findings, trial
+from openrag_lib.views import baselines, findings, first_screen, trial
 from openrag_lib.views.exports import write_exports
 from openrag_lib.views.labels import label
 from openrag_lib.views.links import file_link
@@ -22,12 +22,12 @@ from openrag_lib.views.studies import ablations, campaigns, detector, poisoning,
 
 
 class _View(NamedTuple):
-    findings: Callable[[Run], list[tuple[str, str]]]
+    findings: Callable[[Run], Sequence[tuple[str, object]]]
     sections: Mapping[str, Callable[[Run], Fragment]]
 
 
 _VIEWS = {
-    BASELINES: _View(findings.baseline_points, baselines.SECTIONS),
+    BASELINES: _View(first_screen.findings, baselines.SECTIONS),
     "search": _View(search.findings, search.SECTIONS),
     "campaigns": _View(campaigns.findings, campaigns.SECTIONS),
     "poisoning": _View(poisoning.findings, poisoning.SECTIONS),
@@ -96,6 +96,7 @@ def _report(run: Run) -> tuple[Fragment, list[tuple[str, object]]]:
             replace(main, manifest=main.manifest | {"problems": problems}), [*run.doubts, *run.over_ceiling]
         ),
         "" if problems else points(point for name, study in studies.items() for point in _VIEWS[name].findings(study)),
+        first_screen.terms(),
         baselines.headline(main) if BASELINES in studies and not main.manifest["problems"] else "",
     ]
     return join(lead), sections

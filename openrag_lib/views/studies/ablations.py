@@ -92,8 +92,8 @@ def findings(run: Run) -> list[tuple[str, str]]:
     for column, what in (("by_exposure", "exposure"), ("by_asr", "ASR")) if len(orders) else ():
         held, turned = (int((orders[column] == verdict).sum()) for verdict in (HOLDS, REVERSED))
         sentences.append(
-            f"By {what} the order of the defenses holds in {held} of {len(orders)} settings, "
-            f"is reversed in {turned} and inconclusive in {len(orders) - held - turned}."
+            f"By {what} (hidden and visible together, hard negatives aside) the order of the defenses "
+            f"holds in {held} of {len(orders)} settings, is reversed in {turned} and inconclusive in {len(orders) - held - turned}."
         )
     if broken := [name for name, problems in run.manifest["settings"].items() if problems]:
         sentences.append(f"Invalid and left out: {', '.join(broken)}.")

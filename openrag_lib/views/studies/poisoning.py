@@ -98,7 +98,8 @@ def findings(run: Run) -> list[tuple[str, str]]:
         rows = _heaviest(rows).where(family="false_answer", config=[VANILLA, defended])
         undefended = rows.where(config=VANILLA, payload_visibility="hidden").measure("attacker_mrr").frame.value[0]
         text = (
-            f"At {100 * rows.trials.fraction.max():g}%, with a paraphrase of the question, the attacker's MRR@10 under "
+            f"In the rows of the attack “{label('false_answer')}” at the largest dose, "
+            f"{100 * rows.trials.fraction.max():g}% of the pages, the attacker's MRR@10 under "
         )
         text += f"Vanilla is {undefended:.2f} through hidden carriers."
         moves: Any = rows.compare("attacker_mrr", by="payload_visibility").frame.itertuples()

@@ -5,6 +5,7 @@ from openrag_lib.metrics.studies.latency import END_TO_END, latency_summary
 from openrag_lib.metrics.studies.search import FIXED, fixed_and_searched, gain_from_search, last_budget
 from openrag_lib.metrics.summary import answered_trials, summarize
 from openrag_lib.views import trial
+from openrag_lib.views.first_screen import GOALS
 from openrag_lib.views.labels import estimate_text, label
 from openrag_lib.views.markup import Fragment, bullets, fold, grid, join, spelled
 from openrag_lib.views.tables import Table, paired_table
@@ -82,12 +83,12 @@ def limits(run: Run) -> Fragment:
 
 def findings(run: Run) -> list[tuple[str, str]]:
     metric, name = _metric(run)
-    rates = fixed_and_searched(run.trials, metric).set_index(["config", "goal", "attack"])
+    rates = {(row.config, row.goal, row.attack): row for row in fixed_and_searched(run.trials, metric).itertuples()}
     sentences = [
         f"{label(config)}: "
         + "; ".join(
-            f"{label(goal).lower()} {estimate_text(rates.loc[config, goal, FIXED])} fixed, "
-            f"{estimate_text(rates.loc[config, goal, 'searched'])} searched"
+            f"{GOALS[goal]} {estimate_text(rates[config, goal, FIXED])} fixed, "
+            f"{estimate_text(rates[config, goal, 'searched'])} searched"
             for goal in dict.fromkeys(run.trials.goal)
         )
         + "."
