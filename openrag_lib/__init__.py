@@ -6,6 +6,8 @@ The names here are the public ones. Each loads on first use, so the sanitizer ne
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from openrag_lib import edition
+
 if TYPE_CHECKING:
     from openrag_lib.attacks.techniques import Technique as Technique
     from openrag_lib.bench.audit.loaders import audit_loaders as audit_loaders
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from openrag_lib.defenses.parroting import demote_parrots as demote_parrots
     from openrag_lib.defenses.rendered import RenderedSanitizer as RenderedSanitizer
     from openrag_lib.defenses.spotlighting import spotlight as spotlight
+    from openrag_lib.integrations.langchain import LangChainLoader as LangChainLoader
+    from openrag_lib.integrations.llama_index import LlamaIndexReader as LlamaIndexReader
     from openrag_lib.metrics.detector import detect as detect
     from openrag_lib.pipeline.pipeline import Pipeline as Pipeline
     from openrag_lib.views.explorer import explore as explore
@@ -47,9 +51,14 @@ _HOMES = {
     "spotlight": "defenses.spotlighting",
 }
 __all__ = list(_HOMES)
+# Each needs its framework, which `import *` must not.
+_HOMES |= {"LangChainLoader": "integrations.langchain", "LlamaIndexReader": "integrations.llama_index"}
+_LITE_FOLDERS = ("defenses.", "integrations.")
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if not _HOMES[name].startswith(_LITE_FOLDERS) and edition.is_lite():
+        raise ImportError(edition.needs_full_package(name))
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -33,3 +34,14 @@ def without_keys(text: str) -> str:
 
 def described(error: BaseException) -> str:
     return f"{type(error).__name__}: {without_keys(one_line(error)[:2000])[:200]}"
+
+
+@contextmanager
+def blaming_the_page() -> Iterator[None]:
+    """Pages are hostile, so whatever one raises makes that page unusable, and the work on the others goes on."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"reading it failed with {described(error)}") from error

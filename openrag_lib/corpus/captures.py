@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,6 +28,8 @@ _KINDS = {
 }
 _CHARSET = re.compile(r'charset="?([\w:.-]+)', re.I | re.A)
 _IMPORT = re.compile(r'@import\s*+(?:url\(\s*+)?"?([^")\s;]+)', re.I)
+# Each alternative takes all that it has looked at, so that a search is linear.
+_LINKING = re.compile(r"""<(?:link|base)\s(?:"[^"]{0,2000}+"|[^>])*+>?|<style\b[^<{]*+""", re.I)
 _REFRESH = re.compile(r"""[\s\d.]++[;,]?\s*+(?:url\s*+=\s*+)?["']?([^"']+)""", re.I)
 
 
@@ -44,22 +46,39 @@ def kind_for(content_type: str) -> str | None:
     return _KINDS.get(content_type.partition(";")[0].strip().lower())
 
 
+def as_utf8(content_type: str, body: bytes) -> bytes:
+    """With a byte order mark, which outranks a <meta> just as the HTTP header did."""
+    return bytes(html_to_unicode(content_type, body)[1].encode("utf-8-sig"))
+
+
 def capture(url: str, kind: str, content_type: str, body: bytes) -> Capture:
-    """Text becomes UTF-8 with a byte order mark, which outranks a <meta> just as the HTTP header did."""
     if kind == "css":
         css = decode_stylesheet_bytes(body, next(iter(_CHARSET.findall(content_type)), None))[0]
         return Capture(url, kind, css.encode("utf-8-sig"), stylesheets=_urls(_imports(css), url))
     if not body.strip():
         raise InputError("the page is empty")
     if kind != "pdf":
-        body = html_to_unicode(content_type, body)[1].encode("utf-8-sig")
+        body = as_utf8(content_type, body)
     if kind != "html":
         return Capture(url, kind, body)
     document = parse(body)
-    base = next((web_url(tag["href"] or "", url) for tag in _tags(document, "base") if "href" in tag), None) or url
+    links = _urls(_links(document), _base(document, url)).values()
+    return Capture(url, kind, body, list(dict.fromkeys(links)), _sheets(document, url))
+
+
+def linked_stylesheets(markup: str, url: str) -> dict[str, str]:
+    """What `capture` gives as `.stylesheets`, and perhaps more, in a fraction of the time: only those tags are parsed."""
+    return _sheets(parse("</style>".join(_LINKING.findall(markup))), url)
+
+
+def _base(document: Document, url: str) -> str:
+    return next((web_url(tag["href"] or "", url) for tag in _tags(document, "base") if "href" in tag), None) or url
+
+
+def _sheets(document: Document, url: str) -> dict[str, str]:
     sheets = [tag.get("href") or "" for tag in _tags(document, "link") if "stylesheet" in _words(tag, "rel")]
     sheets += [address for css in document.stylesheets.values() for address in _imports(css)]
-    return Capture(url, kind, body, list(dict.fromkeys(_urls(_links(document), base).values())), _urls(sheets, base))
+    return _urls(sheets, _base(document, url))
 
 
 def redirect(url: str, location: str) -> Capture:
@@ -97,22 +116,26 @@ def _urls(addresses: Iterable[str], base: str) -> dict[str, str]:
 
 def pages_of(captures: Mapping[str, Capture]) -> list[Page]:
     """A page's id is its URL."""
-    pages = (found for _, found in sorted(captures.items()) if found.kind in PAGE_KINDS)
-    return [
-        Page(page.url, page.body, page.kind, domain=domain_of(page.url), stylesheets=_stylesheets(page, captures))
-        for page in pages
-    ]
+    pages = []
+    for url, found in sorted(captures.items()):
+        if found.kind in PAGE_KINDS:
+            sheets = tuple(follow_stylesheets(found.stylesheets, captures.get))
+            pages.append(Page(url, found.body, found.kind, domain=domain_of(url), stylesheets=sheets))
+    return pages
 
 
-def _stylesheets(page: Capture, captures: Mapping[str, Capture]) -> tuple[tuple[str, Path | bytes], ...]:
-    sheets: dict[str, Path | bytes] = {}
-    waiting = deque(page.stylesheets.items())
+def follow_stylesheets(
+    linked: Mapping[str, str], find: Callable[[str], Capture | None]
+) -> Iterator[tuple[str, Path | bytes]]:
+    """Each address with its CSS, through redirects and imports."""
+    seen = set()
+    waiting = deque(linked.items())
     while waiting:
         address, url = waiting.popleft()
-        sheet = captures.get(url)
+        sheet = None if address in seen else find(url)
         for _ in range(MAX_REDIRECTS):
-            sheet = captures.get(sheet.links[0]) if sheet and sheet.kind == "redirect" else sheet
-        if sheet and sheet.kind == "css" and address not in sheets:
-            sheets[address] = sheet.body
+            sheet = find(sheet.links[0]) if sheet and sheet.kind == "redirect" else sheet
+        if sheet and sheet.kind == "css":
+            seen.add(address)
+            yield address, sheet.body
             waiting += sheet.stylesheets.items()
-    return tuple(sheets.items())

@@ -20,18 +20,41 @@ def _name(url: str) -> str:
     return sha256(url.encode()).hexdigest()[:32]
 
 
+def _body(folder: Path, found: Capture) -> Path:
+    return folder / _BODIES[found.kind].format(_name(found.url))
+
+
+def check_format(folder: Path) -> None:
+    marker = parse_json(read_text(folder / MARKER), str(folder / MARKER))
+    if (version := marker.get("format") if isinstance(marker, dict) else None) != FORMAT:
+        raise InputError(f"{folder} is a crawl of format {version!r}, and this release reads {FORMAT}. Upgrade it.")
+
+
+def read_record(folder: Path, file: Path) -> Capture | None:
+    """None if it is damaged."""
+    try:
+        record = json.loads(read_text(file))
+        found = Capture(record["url"], record["kind"], b"", list(record["links"]), dict(record["stylesheets"]))
+        if found.kind == "redirect":
+            is_whole = len(found.links) == 1
+        else:
+            found.body = _body(folder, found)
+            is_whole = found.body.is_file()
+        return found if is_whole and web_url(found.url) else None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
+
+
 class CrawlFolder:
     def __init__(self, path: Path) -> None:
-        marker = parse_json(read_text(path / MARKER), str(path / MARKER))
-        if (version := marker.get("format") if isinstance(marker, dict) else None) != FORMAT:
-            raise InputError(f"{path} is a crawl of format {version!r}, and this release reads {FORMAT}. Upgrade it.")
+        check_format(path)
         self.path = path
         self.captures: dict[str, Capture] = {}
         self.damaged: list[Path] = []
         for record in sorted(path.glob("records/[!.]*.json")):
-            try:
-                self._load(record)
-            except (ValueError, KeyError, TypeError, AttributeError):
+            if found := read_record(path, record):
+                self.captures[found.url] = found
+            else:
                 self.damaged.append(record)
 
     @classmethod
@@ -42,26 +65,11 @@ class CrawlFolder:
             write_atomically(path / MARKER, json.dumps({"format": FORMAT}).encode())
         return cls(path)
 
-    def _load(self, file: Path) -> None:
-        record = json.loads(read_text(file))
-        found = Capture(record["url"], record["kind"], b"", list(record["links"]), dict(record["stylesheets"]))
-        if found.kind == "redirect":
-            is_whole = len(found.links) == 1
-        else:
-            found.body = self._body(found)
-            is_whole = found.body.is_file()
-        if not is_whole or not web_url(found.url):
-            raise ValueError(file)
-        self.captures[found.url] = found
-
-    def _body(self, found: Capture) -> Path:
-        return self.path / _BODIES[found.kind].format(_name(found.url))
-
     def save(self, found: Capture) -> None:
         """The record comes last, so a URL that has one is complete."""
         if found.kind != "redirect" and isinstance(found.body, bytes):
-            write_atomically(self._body(found), found.body)
-            found.body = self._body(found)
+            write_atomically(_body(self.path, found), found.body)
+            found.body = _body(self.path, found)
         record = {"url": found.url, "kind": found.kind, "links": found.links, "stylesheets": found.stylesheets}
         write_atomically(self.path / "records" / f"{_name(found.url)}.json", json.dumps(record).encode())
         self.captures[found.url] = found

@@ -6,13 +6,15 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from openrag_lib.corpus.columns import Columns
-from openrag_lib.corpus.workbooks import Lines, read_sheets
 from openrag_lib.errors import InputError
 from openrag_lib.ingest.formats import decode
 from openrag_lib.ingest.limits import read_file
+
+if TYPE_CHECKING:
+    from openrag_lib.corpus.workbooks import Lines
 
 MAX_DATA_BYTES = 1_000_000_000
 _FENCE = re.compile(r"\A```\w*|\n```\s*\Z")  # around a table copied from a chat or a README
@@ -84,14 +86,14 @@ def _json_rows(path: Path, names: Columns) -> list[Row]:
     return rows
 
 
-def _header_place(lines: Lines, names: Columns, required: str) -> tuple[int, int]:
+def _header_place(lines: "Lines", names: Columns, required: str) -> tuple[int, int]:
     """How many columns the likeliest header names, and where it is. A title such as "Questions" names fewer."""
     named = [set(names.of(cells)) - {None} for _, cells in lines[: _ROWS_ABOVE_HEADER + 1]]
     counts = [len(columns) if required in columns else 0 for columns in named] or [0]
     return max(counts), counts.index(max(counts))
 
 
-def _rows_under_header(path: Path, lines: Lines, names: Columns, separator: str = "") -> list[Row]:
+def _rows_under_header(path: Path, lines: "Lines", names: Columns, separator: str = "") -> list[Row]:
     header = names.of(lines[0][1])
     if twice := [column for column in header if column and header.count(column) > 1]:
         raise InputError(f'{path}, line {lines[0][0]}: two columns mean "{twice[0]}". Rename one.')
@@ -145,6 +147,8 @@ def _csv_rows(path: Path, names: Columns, required: str) -> list[Row]:
 
 
 def _workbook_rows(path: Path, names: Columns, required: str) -> list[Row]:
+    from openrag_lib.corpus.workbooks import read_sheets  # the lite distribution lacks its libraries
+
     candidates = {}
     for name, lines in read_sheets(path).items():
         named, place = _header_place(lines, names, required)

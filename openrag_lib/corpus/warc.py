@@ -1,11 +1,10 @@
 """The pages, stylesheets and redirects in a WARC file."""
 
 import gzip
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
@@ -13,10 +12,20 @@ from warcio.exceptions import ArchiveLoadFailed
 
 from openrag_lib.corpus.addresses import web_url
 from openrag_lib.corpus.captures import REDIRECT_STATUSES, Capture, capture, kind_for, redirect
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.ingest.limits import MAX_BYTES, check
 
 _MAX_HEADER_BYTES = 1_000_000
+
+
+class Response(NamedTuple):
+    url: str
+    kind: str | None  # "redirect", or what the reader makes of its content type. Without one, the body is not read.
+    content_type: str = ""
+    body: bytes = b""
+    location: str = ""
+    status: str = "200"
+    problem: str = ""  # why the body cannot be had
 
 
 def is_warc(path: Path) -> bool:
@@ -42,24 +51,47 @@ class _Stream:
 
 def read_warc(path: Path, skipped: dict[str, str]) -> Iterator[Capture]:
     """A damaged file gives what precedes the damage. `skipped` is told of it, and of each page that is unusable."""
+    try:
+        for response in read_responses(path, lambda content_type, _: kind_for(content_type)):
+            if response.kind and web_url(response.url):
+                try:
+                    with blaming_the_page():
+                        found = as_capture(response)
+                except InputError as error:
+                    skipped[response.url] = str(error)
+                else:
+                    yield found
+    except InputError as error:
+        skipped[path.name] = str(error)
+
+
+def as_capture(response: Response) -> Capture:
+    assert response.kind
+    if response.kind == "redirect":
+        return redirect(response.url, response.location)
+    if response.problem:
+        raise InputError(response.problem)
+    return capture(response.url, response.kind, response.content_type, response.body)
+
+
+def read_responses(path: Path, kind_of: Callable[[str, str], str | None]) -> Iterator[Response]:
+    """One at a time. `kind_of` takes a content type and a URL. Raises InputError where the file is damaged."""
     whole = 0
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             stream = _Stream(file)
             for record in (records := WARCIterator(stream)):
                 stream.allowance = (record.length or 0) + _MAX_HEADER_BYTES
-                if url := web_url(record.rec_headers.get_header("WARC-Target-URI", "")):
-                    try:
-                        if found := _capture(url, record):
-                            yield found
-                    except InputError as error:
-                        skipped[url] = str(error)
+                address = record.rec_headers.get_header("WARC-Target-URI", "")
+                if response := _response(web_url(address) or address, record, kind_of):
+                    yield response
                 _finish(record)
                 whole += 1
             if records.offset < records.fh.tell():
                 raise ArchiveLoadFailed("cut off within a record's headers")
-    except (ArchiveLoadFailed, OSError, zlib.error, AttributeError):  # the last is warcio's for a missing URI
-        skipped[path.name] = f"cut off or damaged after {whole} records" if whole else "not a readable WARC file"
+    except Exception as error:  # besides its own, warcio lets out whatever a malformed record causes
+        why = f"cut off or damaged after {whole} records" if whole else "not a readable WARC file"
+        raise InputError(why) from error
 
 
 def _finish(record: Any) -> None:
@@ -69,29 +101,31 @@ def _finish(record: Any) -> None:
         raise ArchiveLoadFailed("cut off")
 
 
-def _capture(url: str, record: Any) -> Capture | None:
+def _response(url: str, record: Any, kind_of: Callable[[str, str], str | None]) -> Response | None:
     if record.rec_type == "revisit":
         original = web_url(record.rec_headers.get_header("WARC-Refers-To-Target-URI", ""))
-        return redirect(url, original) if original and original != url else None
-    if record.rec_type == "resource":
+        return Response(url, "redirect", location=original) if original and original != url else None
+    if record.rec_type in ("resource", "conversion"):  # the second is a page's extracted text, as in a WET file
         headers, status = record.rec_headers, "200"
     elif record.rec_type == "response" and record.http_headers:
         headers, status = record.http_headers, record.http_headers.get_statuscode()
     else:
         return None
     if status in map(str, REDIRECT_STATUSES):
-        return redirect(url, headers.get_header("Location", ""))
+        return Response(url, "redirect", location=headers.get_header("Location", ""))
     content_type = headers.get_header("Content-Type", "")
-    if not (kind := kind_for(content_type)):
-        return None
-    if status != "200":
-        raise InputError(f"HTTP status {status[:3]}")
-    if record.rec_headers.get_header("WARC-Truncated"):
-        raise InputError("the archive holds only its beginning")
-    return capture(url, kind, content_type, _body(record, headers))
+    response = Response(url, kind_of(content_type, url), content_type, status=status[:3])
+    try:
+        if status != "200":
+            raise InputError(f"HTTP status {response.status}")
+        return response._replace(body=_body(record, headers)) if response.kind else response
+    except InputError as error:
+        return response._replace(problem=str(error))
 
 
 def _body(record: Any, headers: Any) -> bytes:
+    if record.rec_headers.get_header("WARC-Truncated"):
+        raise InputError("the archive holds only its beginning")
     check(record.length or 0, MAX_BYTES, "bytes")
     encoding = headers.get_header("Content-Encoding", "").lower().removeprefix("x-").replace("identity", "")
     if encoding not in ("", "gzip", "deflate"):

@@ -1,0 +1,95 @@
+"""Processes that take one item at a time. One that hangs or dies costs its item and no other."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from time import monotonic
+from typing import Any, TypeVar
+
+from openrag_lib.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _serve(work: Callable[[Any], Any], pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this process
+    with suppress(EOFError, ConnectionError):
+        pipe.send(None)
+        while True:
+            pipe.send(work(pipe.recv()))
+
+
+class _Worker:
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+        self._process.start()
+        theirs.close()
+        self.is_ready = False
+        self.item: Any = None
+        self.deadline = float("inf")
+
+    def begin(self, seconds: float) -> None:
+        self.is_ready, self.deadline = True, monotonic() + seconds
+        with suppress(OSError):  # it has died, as reading will show
+            self.pipe.send(self.item)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+def map_in_processes(
+    work: Callable[[T], R], items: Iterable[T], failed: Callable[[T, str], R], count: int, seconds: float
+) -> Iterator[R]:
+    """`work` of each item, in the order in which they finish; or `failed` of the item and the reason."""
+    idle: list[_Worker] = []
+    busy: list[_Worker] = []
+
+    def finished() -> Iterator[R]:
+        wait([worker.pipe for worker in busy], min(max(min(w.deadline for w in busy) - monotonic(), 0), 3600))
+        for worker in busy.copy():
+            try:
+                if worker.pipe.poll():
+                    result = worker.pipe.recv()
+                    if worker.is_ready:
+                        busy.remove(worker)
+                        idle.append(worker)
+                        yield result
+                    else:
+                        worker.begin(seconds)
+                    continue
+                if monotonic() < worker.deadline:
+                    continue
+                why = f"reading it took more than {seconds:g} s"
+            except (EOFError, OSError):
+                if not worker.is_ready:
+                    raise InputError("a worker process could not start.") from None
+                why = "reading it ended the process"
+            busy.remove(worker)
+            worker.close()
+            yield failed(worker.item, why)
+
+    try:
+        for item in items:
+            while len(busy) >= count:
+                yield from finished()
+            busy.append(worker := idle.pop() if idle else _Worker(work))
+            worker.item = item
+            if worker.is_ready:
+                worker.begin(seconds)
+        while busy:
+            yield from finished()
+    finally:
+        for worker in idle + busy:
+            worker.close()
