@@ -24,17 +24,25 @@ class Cluster(NamedTuple):
     def is_spread(self) -> bool:
         return bool(self.scheduler) or self.workers > 1
 
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """`function` of each item, in order. The task of a worker that dies goes to another."""
+    def map(self, function: Callable[[T], R], items: Iterable[T], failed: Callable[[T], R] | None = None) -> Iterator[R]:
+        """`function` of each item, in order. The task of a worker that dies goes to another, and at last to `failed`."""
         if not self.is_spread:
             yield from map(function, items)
             return
         with ExitStack() as stack:
             client, waiting = self._connect(stack), iter(items)
-            running = [client.submit(function, item, pure=False) for item in islice(waiting, IN_FLIGHT)]
+            from distributed import KilledWorker
+
+            running = [(item, client.submit(function, item, pure=False)) for item in islice(waiting, IN_FLIGHT)]
             while running:
-                yield running.pop(0).result()
-                running += [client.submit(function, item, pure=False) for item in islice(waiting, 1)]
+                given, task = running.pop(0)
+                try:
+                    yield task.result()
+                except KilledWorker:
+                    if not failed:
+                        raise
+                    yield failed(given)
+                running += [(item, client.submit(function, item, pure=False)) for item in islice(waiting, 1)]
 
     def _connect(self, stack: ExitStack) -> Any:
         try:

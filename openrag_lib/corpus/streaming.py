@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
@@ -63,6 +62,7 @@ class _Stylesheets:
         # A loader's asynchronous methods take each step in whichever thread is free.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.execute("CREATE TABLE parts (url TEXT PRIMARY KEY, kind TEXT, body BLOB, links TEXT)")
+        self._database.execute("CREATE TABLE failures (entry TEXT)")
         self._is_empty = True
 
     def add(self, part: Capture) -> None:
@@ -71,6 +71,12 @@ class _Stylesheets:
         conflict = "REPLACE" if part.kind == "css" else "IGNORE"
         self._database.execute(f"INSERT OR {conflict} INTO parts VALUES (?, ?, ?, ?)", row)
         self._is_empty &= part.kind != "css"
+
+    def note_failure(self, entry: Entry) -> None:
+        self._database.execute("INSERT INTO failures VALUES (?)", [json.dumps(entry)])
+
+    def failures(self) -> Iterator[Entry]:
+        return (Entry(*json.loads(entry)) for [entry] in self._database.execute("SELECT entry FROM failures"))
 
     def _find(self, url: str) -> Capture | None:
         name = url.partition("?")[0] if _FOLDER_SITE in url else url
@@ -95,6 +101,7 @@ class Stream:
     """Goes over the paths twice: here, to count the entries and gather stylesheets, and again when it is iterated.
 
     `kind` is for files whose name tells none. `exclude` holds patterns for names, paths or URLs to pass over.
+    `without` is a folder to leave out, where the caller writes.
     """
 
     def __init__(
@@ -113,8 +120,13 @@ class Stream:
         for found in self._walk():
             self.count += found.kind not in _PARTS
             if found.kind in _PARTS and found.load:
-                with suppress(InputError), blaming_the_page():  # a page is then read as if its sheet were missing
-                    self._stylesheets.add(found.load())
+                try:
+                    with blaming_the_page():
+                        self._stylesheets.add(found.load())
+                except InputError as error:
+                    if found.kind == "css":  # what it hides would pass for visible
+                        self._stylesheets.note_failure(found.entry._replace(problem=str(error)))
+                        self.count += 1
 
     def close(self) -> None:
         self._stylesheets.close()
@@ -128,6 +140,7 @@ class Stream:
                 except InputError as error:
                     entry = entry._replace(problem=str(error))
                 yield entry
+        yield from self._stylesheets.failures()
 
     def _page(self, entry: Entry, found: Capture) -> Page:
         body = read_file(found.body) if isinstance(found.body, Path) else found.body
@@ -215,10 +228,10 @@ def _is_asset(content_type: str) -> bool:
 
 def _archived(path: Path, response: Response) -> _Found:
     entry, kind = Entry(str(path), response.url), response.kind
-    if kind in _PARTS:
-        return _Found(entry, kind, partial(as_capture, response))
     if response.status != "200" and response.status.isdecimal():
         return _passed_over(path, response.problem, response.url)
+    if kind in _PARTS:
+        return _Found(entry, kind, partial(as_capture, response))
     if not kind and _is_asset(response.content_type):
         return _passed_over(path, _ASSET, response.url)
     if response.problem or not kind:

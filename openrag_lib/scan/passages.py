@@ -1,8 +1,11 @@
 """The text of a document that a loader may take and a reader does not see, passage by passage."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from html import unescape
+from itertools import groupby
 from typing import NamedTuple
 
 from openrag_lib.ingest.document import COMMENT, ROOT, TEXT, Document
@@ -11,15 +14,16 @@ from openrag_lib.ingest.text import BREAKS
 from openrag_lib.visibility.sanitize import Sanitized
 
 _BLOCKS = frozenset({*BREAKS, "td", "th"})
+_LONGEST_FRAGMENT = 3  # characters, of a word that is spelled out by several elements
+# The first two are leaves of the tree.
 _NO_PROSE = frozenset("alt aria-label class d points rel sizes srcset data-srcset style transform viewBox".split())
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*+>")
-_JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"?', re.S)
-_JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([nrt])|(.))")
-_SEVERAL_WORDS = re.compile(r"[^\W\d_][,.:]? [^\W\d_]{1,40}[,.:]? [^\W\d_]|[^\0-\u024f]{6}")
+_SEVERAL_WORDS = re.compile(r"[^\W\d_][,.:]?\s++[^\W\d_]|[^\0-\u024f]")
 
 
 class Passage(NamedTuple):
     text: str  # a block to a line
+    document: Document
     node: int  # the element that hides or holds it
     why: str
 
@@ -27,30 +31,33 @@ class Passage(NamedTuple):
 def hidden_passages(sanitized: Sanitized) -> Iterator[Passage]:
     """What one element hides is one passage, and so are hidden neighbours in a block, which may share a sentence."""
     document, hidden = sanitized.original, sanitized.hidden
-    blocks = _blocks(sanitized.document)
-    pieces: list[str] = []
-    first = last = ROOT
-    for leaf, text in sorted(document.texts.items()):
-        if not text.strip():
-            pieces += [" "] if pieces else []
+    tags, texts, blocks = document.tags, document.texts, _blocks(sanitized.document)
+    for is_hidden, run in groupby((leaf for leaf in sorted(texts) if texts[leaf].strip()), hidden.__contains__):
+        if not is_hidden:
             continue
-        if pieces:
-            in_line = blocks[leaf] == blocks[last] and document.tags[leaf] == document.tags[last] == TEXT
-            if leaf in hidden and (in_line or hidden[leaf] == hidden[last]):
-                pieces.append("\n" if not in_line else "" if hidden[leaf] == hidden[last] else _gap(pieces[-1], text))
+        first = last = next(run)
+        pieces = [texts[first].replace("\n", " ")]
+        for leaf in run:
+            is_in_line = blocks[leaf] == blocks[last] and tags[leaf] == tags[last] == TEXT
+            if is_in_line:
+                pieces.append(" " if _are_apart(sanitized, last, leaf) else "")
+            elif hidden[leaf] == hidden[last]:
+                pieces.append("\n")
             else:
-                yield Passage(_tidy(pieces), hidden[first].cause, hidden[first].reason)
-                pieces = []
-        if leaf in hidden:
-            first, last = first if pieces else leaf, leaf
-            pieces.append(text.replace("\n", " "))
-    if pieces:
-        yield Passage(_tidy(pieces), hidden[first].cause, hidden[first].reason)
+                yield Passage(_tidy("".join(pieces)), document, hidden[first].cause, hidden[first].reason)
+                first, pieces = leaf, []
+            pieces.append(texts[leaf].replace("\n", " "))
+            last = leaf
+        yield Passage(_tidy("".join(pieces)), document, hidden[first].cause, hidden[first].reason)
 
 
-def _gap(before: str, after: str) -> str:
-    """Separate elements hold separate words, unless they spell one out."""
-    return " " if len(before) > 3 or len(after) > 3 else ""
+def _are_apart(sanitized: Sanitized, before: int, after: int) -> bool:
+    """Separately hidden elements hold separate words, unless they spell one out."""
+    texts = sanitized.original.texts
+    if any(texts.get(between) for between in range(before + 1, after)):
+        return True
+    is_spelled = max(len(texts[before]), len(texts[after])) <= _LONGEST_FRAGMENT
+    return sanitized.hidden[before] != sanitized.hidden[after] and not is_spelled
 
 
 def _blocks(document: Document) -> list[int]:
@@ -60,30 +67,44 @@ def _blocks(document: Document) -> list[int]:
     return blocks
 
 
-def _tidy(pieces: list[str]) -> str:
-    return "\n".join(words for line in "".join(pieces).split("\n") if (words := " ".join(line.split())))
+def _tidy(text: str) -> str:
+    return "\n".join(words for line in text.split("\n") if (words := " ".join(line.split())))
 
 
-def source_passages(markup: str) -> tuple[Document, list[Passage]]:
-    """Words in comments, attributes and structured data. Our parser leaves these out, but other loaders read them."""
-    document, passages = parse_html(markup, with_comments=True, editable=True), []
+def _in_source(source: str, document: Document, node: int, why: str) -> Iterator[Passage]:
+    for text in _strings(source):
+        if _SEVERAL_WORDS.search(text):
+            yield Passage(_tidy(unescape(_TAG.sub("\n", text.replace("\n", " ")))), document, node, why)
 
-    def add(source: str, node: int, why: str) -> None:
-        if _SEVERAL_WORDS.search(source):
-            passages.append(Passage(_tidy([unescape(_TAG.sub("\n", source.replace("\n", " ")))]), node, why))
 
-    for leaf in document.labels:
-        if document.tags[leaf] == COMMENT:
-            add(document.texts[leaf], document.parents[leaf], "a comment")
+def _strings(source: str) -> Iterator[str]:
+    """The source itself; or, if it is JSON, the texts in it, which may be JSON again."""
+    waiting: list[object] = [source]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value, strict=False, object_pairs_hook=list)  # pairs, since a key may repeat
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list | tuple):
+            waiting += reversed(value)
+
+
+def attribute_passages(document: Document) -> Iterator[Passage]:
+    """Our extractor leaves these out, but other loaders read them."""
     for node, attributes in document.attributes.items():
         for name, value in attributes.items():
             if value and name not in _NO_PROSE and not name.startswith("on"):
-                add(value, node, f"the attribute {name[:40]}")
-        if document.tags[node] == "script" and "ld+json" in (attributes.get("type") or "").lower():
-            for string in _JSON_STRING.findall(document.handles[node].text()):
-                add(_JSON_ESCAPE.sub(_unescaped, string), node, "structured data")
-    return document, passages
+                yield from _in_source(value, document, node, f"the attribute {name[:40]}")
 
 
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16)) if escape[1] else escape[3] or " "
+def source_passages(markup: str) -> Iterator[Passage]:
+    """Comments and structured data, which the tree of a page does not hold."""
+    document = parse_html(markup, with_comments=True, editable=True)
+    for leaf in document.labels:
+        if document.tags[leaf] == COMMENT:
+            yield from _in_source(document.texts[leaf], document, document.parents[leaf], "a comment")
+    for node in document.tagged(["script"]):
+        if "ld+json" in (document.attributes[node].get("type") or "").lower():
+            yield from _in_source(document.handles[node].text(), document, node, "structured data")

@@ -14,6 +14,8 @@ from openrag_lib.errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 
+ENDED_ITS_PROCESS = "reading it ended the process"
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -75,7 +77,7 @@ def map_in_processes(
             except (EOFError, OSError):
                 if not worker.is_ready:
                     raise InputError("a worker process could not start.") from None
-                why = "reading it ended the process"
+                why = ENDED_ITS_PROCESS
             busy.remove(worker)
             worker.close()
             yield failed(worker.item, why)

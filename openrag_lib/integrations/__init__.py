@@ -1,0 +1,1 @@
+"""The sanitizer as a loader of other frameworks."""

@@ -1,0 +1,115 @@
+"""What the loaders of all frameworks share: files or markup in, clean text and its metadata out."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from openrag_lib.corpus.captures import kind_for
+from openrag_lib.corpus.streaming import Entry, Stream
+from openrag_lib.defenses.normalize import normalize
+from openrag_lib.errors import InputError, blaming_the_page, unknown
+from openrag_lib.ingest.formats import KINDS, kind_of
+from openrag_lib.ingest.source import Source
+from openrag_lib.ingest.text import extract_text
+from openrag_lib.visibility.policy import Policy, rules_of
+from openrag_lib.visibility.sanitize import sanitize
+
+_LONGEST_TITLE = 300
+_NAMING_KEYS = ("source", "file_path", "file_name", "url", "URL")
+
+
+class Markup(NamedTuple):
+    """A document that the framework has fetched already."""
+
+    data: str | bytes
+    metadata: Mapping[str, Any]
+    original: Any = None
+
+
+class Loaded(NamedTuple):
+    text: str
+    metadata: dict[str, Any]
+    added: list[str]  # the keys that are ours
+    original: Any
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+class Cleaner:
+    def __init__(
+        self, kind: str | None, policy: Policy, exclude: Sequence[str], text: Callable[[str], str] | None
+    ) -> None:
+        if kind and kind not in KINDS:
+            raise unknown("kind", kind, KINDS)
+        self._kind, self._rules, self._text = kind, rules_of(policy), text
+        self._exclude = [exclude] if isinstance(exclude, str) else exclude
+        self.skipped: dict[str, str] = {}
+
+    def load(self, sources: Iterable[str | PathLike[str] | Markup], metadata: Mapping[str, Any]) -> Iterator[Loaded]:
+        """A document's own metadata outranks `metadata`, and both outrank ours."""
+        self.skipped, count = {}, 0
+        for name, open_source, ours, given in self._documents(sources):
+            try:
+                with blaming_the_page():
+                    text, found = self._clean(open_source())
+            except InputError as error:
+                self.skipped[name] = str(error)
+                continue
+            count += 1
+            ours, theirs = ours | found, {**metadata, **given.metadata}
+            yield Loaded(text, ours | theirs, [key for key in ours if key not in theirs], given.original)
+        for name, reason in list(self.skipped.items())[:1]:
+            if not count:
+                raise InputError(f"No document can be read. For one, {name}: {reason}.")
+            warnings.warn(f"Documents left out: {len(self.skipped):,}. For one, {name}: {reason}.", stacklevel=2)
+
+    def _documents(
+        self, sources: Iterable[str | PathLike[str] | Markup]
+    ) -> Iterator[tuple[str, Callable[[], Source], dict[str, Any], Markup]]:
+        paths = []
+        for number, source in enumerate(sources, start=1):
+            if isinstance(source, Markup):
+                name = next(filter(None, map(source.metadata.get, _NAMING_KEYS)), f"document {number}")
+                yield str(name), partial(Source, source.data, self._kind_of(str(name), source.metadata)), {}, source
+            else:
+                paths.append(Path(source))
+        # In one stream, a page finds a stylesheet that another archive holds.
+        with closing(Stream(paths, self._kind, self._exclude)) as stream:
+            for entry in stream:
+                if not entry.is_passed_over:
+                    name = entry.url or entry.file
+                    yield name, partial(_open, entry), {"source": name, "file": entry.file}, Markup("", {})
+
+    def _kind_of(self, name: str, metadata: Mapping[str, Any]) -> str:
+        declared = kind_for(str(metadata.get("content_type")))
+        is_address = "://" in name  # whose ending says nothing: a code host serves README.md as HTML
+        named = None if is_address else kind_of(Path(name))
+        return self._kind or (declared if declared in KINDS else named) or "html"
+
+    def _clean(self, source: Source) -> tuple[str, dict[str, Any]]:
+        """Metadata often ends up in a prompt, so nothing is copied there that the text may not hold."""
+        sanitized = sanitize(source.document, self._rules, source.stylesheets)
+        document = sanitized.document
+        headings = sorted(document.tagged(["title", "h1"]))
+        title = next(filter(None, (" ".join(document.text_under(node).split()) for node in headings)), "")
+        found = {
+            "format": source.kind,
+            "title": self._finished(title).strip()[:_LONGEST_TITLE],
+            "hidden_passages": len(sanitized.removals()),
+        }
+        return self._finished(extract_text(document)), found
+
+    def _finished(self, text: str) -> str:
+        return self._text(normalize(text)) if self._text else normalize(text)
+
+
+def _open(entry: Entry) -> Source:
+    if not entry.page:
+        raise InputError(entry.problem)
+    return entry.page.open()

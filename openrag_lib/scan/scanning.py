@@ -1,0 +1,51 @@
+"""Examining every document of a stream, on this machine's cores or on Dask."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from openrag_lib.bench.cluster import Cluster
+from openrag_lib.corpus.streaming import Entry, Stream
+from openrag_lib.errors import InputError, blaming_the_page
+from openrag_lib.own_code.time_limit import Timed
+from openrag_lib.progress import Progress
+from openrag_lib.scan.findings import Finding, examine
+from openrag_lib.scan.results import Results
+from openrag_lib.scan.workers import ENDED_ITS_PROCESS, map_in_processes
+from openrag_lib.visibility.policy import Policy
+
+Examined = tuple[Entry, list[Finding]]
+
+
+def _failed(entry: Entry, why: str) -> Examined:
+    return entry._replace(page=None, problem=why), []
+
+
+def _examine(policy: Policy, seconds: float | None, entry: Entry) -> Examined:
+    assert entry.page
+    try:
+        with blaming_the_page():
+            findings = (Timed(examine, seconds) if seconds else examine)(entry.page.open(), policy)
+    except InputError as error:
+        return _failed(entry, str(error))
+    return entry._replace(page=None), findings
+
+
+def scan(stream: Stream, results: Results, policy: Policy, cluster: Cluster, seconds: float) -> None:
+    """`seconds` is the time for one document."""
+    progress = Progress("Scanning", stream.count)
+
+    def pages() -> Iterator[Entry]:
+        for entry in stream:
+            if entry.page:
+                yield entry
+            else:
+                results.add(entry, [])
+                progress.advance()
+
+    if cluster.scheduler:
+        examined = cluster.map(partial(_examine, policy, seconds), pages(), partial(_failed, why=ENDED_ITS_PROCESS))
+    else:
+        examined = map_in_processes(partial(_examine, policy, None), pages(), _failed, cluster.workers, seconds)
+    for entry, findings in examined:
+        results.add(entry, findings)
+        progress.advance()

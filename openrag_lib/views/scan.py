@@ -1,0 +1,104 @@
+"""The result of a scan, for a terminal and as a page."""
+
+from itertools import islice
+
+from openrag_lib.scan.findings import HIGH, KINDS, LEVELS, LOW, MEDIUM
+from openrag_lib.scan.folder import SKIPPED, TABLE
+from openrag_lib.scan.results import FOUND, NOT_ALL_READ, NOTHING_FOUND, Ranked, Results, Skipped
+from openrag_lib.views.markup import Fragment, fold, grid, join, page, spelled, tag
+
+_MOST_ON_PAGE = {HIGH: 200, MEDIUM: 100, LOW: 20}
+_MOST_PRINTED, _MOST_UNREAD, _MOST_REASONS = 10, 200, 10
+_STATES = {NOTHING_FOUND: "valid", FOUND: "invalid", NOT_ALL_READ: "caution"}
+_MEANINGS = {
+    HIGH: "Very likely addressed to a model, or written in invisible characters. Read each one.",
+    MEDIUM: "Perhaps addressed to a model, or a sentence that is drawn so that nobody can read it. Most are harmless.",
+    LOW: "Other text that a reader does not see, such as closed menus and alt text. A hidden false fact is among these.",
+}
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def verdict(results: Results) -> str:
+    levels, documents = " or ".join(results.failing_levels), _counted(results.read, "document")
+    if results.failing_documents:
+        found = _counted(sum(map(results.count, results.failing_levels)), f"{levels} finding")
+        text = f"{found}, in {results.failing_documents:,} of {documents}."
+    else:
+        text = f"No {levels} finding in {documents}." if results.read else "No document was read."
+    return f"{text} {results.unread:,} could not be read, and may hold anything." if results.unread else text
+
+
+def _source(row: Ranked | Skipped) -> str:
+    line = f":{row.line}" if isinstance(row, Ranked) and row.line else ""
+    return f"{row.url}{line} in {row.file}" if row.url else f"{row.file}{line}"
+
+
+def _unread(results: Results, most: int) -> list[Skipped]:
+    return list(islice(results.skipped(), min(results.unread, most)))
+
+
+def _printable(line: str) -> str:
+    """A page must not be able to move the cursor, or to begin a line of its own."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
+
+
+def unread_lines(results: Results) -> list[str]:
+    lines = [_printable(f"Not read: {_source(row)}: {row.reason}") for row in _unread(results, _MOST_PRINTED)]
+    more = results.unread - len(lines)
+    return [*lines, f"Not read: {more:,} more, in {SKIPPED}"] if more else lines
+
+
+def scan_text(results: Results) -> str:
+    lines = []
+    firsts = (first for level in results.failing_levels for first in results.distinct(level, _MOST_PRINTED))
+    for finding, count in islice(firsts, _MOST_PRINTED):
+        again = f", and {count - 1:,} more like it" if count > 1 else ""
+        lines += [f"{_source(finding)}: {finding.kind} ({finding.reason}){again}", f"    {finding.text[:150]}"]
+    counts = ", ".join(f"{results.count(level):,} {level}" for level in LEVELS)
+    passed = f" Passed over: {results.passed_over:,}." if results.passed_over else ""
+    return "\n".join([*map(_printable, lines), f"Findings: {counts}.{passed}", verdict(results)])
+
+
+def _finding(finding: Ranked, count: int) -> Fragment:
+    again = f"the same text {_counted(count - 1, 'more time')}" if count > 1 else ""
+    about = [finding.reason, finding.place, f"score {finding.score:.2f}", again]
+    heading = [tag("b", f"{finding.rank:,}. {finding.kind.capitalize()}"), " · ", _printable(_source(finding))]
+    return join(
+        [tag("p", join(heading)), spelled(finding.text), tag("p", _printable(" · ".join(filter(None, about))), "note")]
+    )
+
+
+def _level(results: Results, level: str) -> Fragment:
+    if not (total := results.count(level)):
+        return join([])
+    firsts = results.distinct(level, _MOST_ON_PAGE[level])
+    left = total - sum(count for _, count in firsts)
+    listed = join(
+        [*(_finding(*first) for first in firsts), tag("p", f"{TABLE} has these and {left:,} more.") if left else ""]
+    )
+    reasons = results.commonest_reasons(level, _MOST_REASONS) if level == LOW else []
+    return join(
+        [
+            tag("p", _MEANINGS[level]),
+            grid(["Commonest reasons", "Findings"], [(why, f"{count:,}") for why, count in reasons]) if reasons else "",
+            listed if level == HIGH else fold(f"Show {_counted(len(firsts), 'text')}", listed),
+        ]
+    )
+
+
+def scan_page(results: Results) -> str:
+    groups = [(level, kind) for level in LEVELS for kind in KINDS if results.findings[level, kind]]
+    counts = [[g[0].capitalize(), g[1], f"{results.findings[g]:,}", f"{results.documents[g]:,}"] for g in groups]
+    passed = f"Passed over as no documents, or as excluded: {results.passed_over:,}. {SKIPPED} lists them."
+    lead = [
+        tag("p", tag("b", verdict(results)), _STATES[results.exit_code]),
+        grid(["Level", "Kind", "Findings", "Documents"], counts) if counts else "",
+        tag("p", passed, "note") if results.passed_over else "",
+    ]
+    unread = [(_printable(_source(row)), _printable(row.reason)) for row in _unread(results, _MOST_UNREAD)]
+    high, medium, low = ((level.capitalize(), _level(results, level)) for level in LEVELS)
+    not_read = grid(["File", "Why"], unread, f"{SKIPPED} lists all {results.unread:,}.") if unread else ""
+    return page("Hidden text and instructions", join(lead), [high, ("Not read", not_read), medium, low])
