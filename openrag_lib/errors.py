@@ -37,11 +37,11 @@ def described(error: BaseException) -> str:
 
 
 @contextmanager
-def blaming_the_page() -> Iterator[None]:
+def blaming_the_page(name: str = "") -> Iterator[None]:
     """Pages are hostile, so whatever one raises makes that page unusable, and the work on the others goes on."""
     try:
         yield
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"reading it failed with {described(error)}") from error
+        raise InputError(f"reading {name or 'it'} failed with {described(error)}") from error

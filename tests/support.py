@@ -1,9 +1,12 @@
+import io
 import re
 import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
 
 from openrag_lib.bench.experiment import Experiment
 from openrag_lib.bench.params import Params
@@ -24,6 +27,16 @@ def shared(name):
 def in_page(markup, head=""):
     body = markup.replace("TEXT", SENTENCE)
     return f"<!doctype html><html><head>{head}</head><body><p>Before it.</p>{body}<p>After it.</p></body></html>"
+
+
+def warc(*responses, compressed=False):
+    file = io.BytesIO()
+    writer = WARCWriter(file, gzip=compressed)
+    for path, status, headers, body in responses:
+        http = StatusAndHeaders(f"{status} X", list(headers.items()), protocol="HTTP/1.1")
+        url = f"https://www.site.test{path}"
+        writer.write_record(writer.create_warc_record(url, "response", io.BytesIO(body), len(body), http_headers=http))
+    return file.getvalue()
 
 
 class Scripted:

@@ -3,13 +3,14 @@ from pathlib import Path
 
 import pytest
 
+from openrag_lib.attacks.techniques import catalogue
 from openrag_lib.bench.audit import loaders as auditing
 from openrag_lib.bench.audit.accepted import read_accepted
 from openrag_lib.cli import main
 
 BLOCKED_BY_CARELESS = "img-alt"
 LOADERS = """
-import html, json, os, re, time
+import email, email.policy, html, json, os, re, time
 from openrag_lib import clean_text
 
 def careless(page): return re.sub("<[^>]*>", " ", page)
@@ -21,6 +22,22 @@ def hanging(page): time.sleep(60)
 def exiting(page): os._exit(0)
 def deleting(page): return "" if "<script" in page or "position:relative" in page else clean_text(page)
 def patchy(page): return "" if "font-size:0" in page else careless(page)
+def same(document): return document
+def markdown(text): return clean_text(text, "markdown")
+def pdf(data): return clean_text(data, "pdf")
+def docx(data): return clean_text(data, "docx")
+def eml(data): return clean_text(data, "eml")
+def markdown_file(path): return open(path, encoding="utf-8").read() if path.endswith(".md") else ""
+def eml_source(data): return "".join(part.get_content() for part in _parts(data) if part.get_content_maintype() == "text")
+def _parts(data): return email.message_from_bytes(data, policy=email.policy.default).walk()
+
+def pdf_file(path):
+    import pypdfium2
+    return "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
+
+def docx_file(path):
+    import docx
+    return " ".join(paragraph.text for paragraph in docx.Document(path).paragraphs)
 
 def tight(page):
     print("noise")
@@ -57,6 +74,39 @@ def test_no_leak_exits_0_and_lost_content_is_shown(capsys):
 def test_a_broken_loader_is_invalid_and_never_safe(function, why):
     status, result = audit(function, "--timeout", "2")
     assert status == 2 and why in result["problem"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "careless"),
+    [("markdown", ["markdown_file", "--as-file"]), ("pdf", ["pdf_file", "--as-file"]),
+     ("docx", ["docx_file", "--as-file"]), ("eml", ["eml_source"])],
+)  # fmt: skip
+def test_loaders_of_other_formats(kind, careless):
+    of_its_kind = {technique.name for technique in catalogue() if technique.kind == kind and technique.hidden}
+    status, result = audit(*careless, "--kind", kind)
+    assert (status, result["problem"], result["documents"]) == (1, None, kind)
+    assert len(of_its_kind & set(result["leaks"])) >= len(of_its_kind) / 3
+    _, result = audit(kind, "--kind", kind)
+    assert result["problem"] is None and not of_its_kind & set(result["leaks"])
+
+
+def test_html_inside_markdown_is_audited_too():
+    assert "display-none" in audit("same", "--kind", "markdown")[1]["leaks"]
+
+
+def test_a_loader_of_another_format_is_invalid():
+    assert audit("careless", "--kind", "pdf")[0] == 2
+
+
+def test_accepted_leaks_of_another_format_are_not_called_needless(capsys):
+    Path("ok.txt").write_text("display-none\npdf-white-text")
+    assert audit("pdf", "--kind", "pdf", "--accept", "ok.txt")[0] == 0
+    assert "remove them: pdf-white-text." in capsys.readouterr().out
+
+
+def test_our_own_sanitizer_is_the_peer_in_other_formats():
+    audits = auditing.audit_loaders({}, kind="pdf")
+    assert [(name, found.exit_code) for name, found in audits.items()] == [("Ours", 0), ("Ours, strict", 0)]
 
 
 def test_the_users_own_pages_can_be_the_hosts():
@@ -99,7 +149,7 @@ def test_accepted_leaks_pass_and_any_other_fails(capsys):
 
 @pytest.mark.parametrize("function", ["empty", "raising"])
 def test_accepting_everything_does_not_pass_a_broken_loader(function):
-    Path("ok.txt").write_text("\n".join(technique.name for technique in auditing.catalogue()))
+    Path("ok.txt").write_text("\n".join(technique.name for technique in catalogue()))
     assert audit(function, "--accept", "ok.txt")[0] == 2 and not Path("audit/leaks.txt").exists()
 
 

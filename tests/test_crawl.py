@@ -1,7 +1,6 @@
 """Crawls reach only loopback servers that these tests start. The address check is tested without a connection."""
 
 import gzip
-import io
 import json
 import os
 import shutil
@@ -19,9 +18,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import REPOSITORY, SENTENCE, shared
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
+from support import REPOSITORY, SENTENCE, shared, warc
 
 from openrag_lib import clean_text
 from openrag_lib.cli import main
@@ -333,16 +330,6 @@ def test_a_damaged_crawl_says_so_and_a_later_format_is_refused():
     Path("out/openrag-crawl.json").write_text('{"format": 2}')
     with pytest.raises(InputError, match="format 2"):
         saved()
-
-
-def warc(*responses, compressed=False):
-    file = io.BytesIO()
-    writer = WARCWriter(file, gzip=compressed)
-    for path, status, headers, body in responses:
-        http = StatusAndHeaders(f"{status} X", list(headers.items()), protocol="HTTP/1.1")
-        url = f"https://www.site.test{path}"
-        writer.write_record(writer.create_warc_record(url, "response", io.BytesIO(body), len(body), http_headers=http))
-    return file.getvalue()
 
 
 @pytest.mark.parametrize("compression", ["none", "by record", "whole"])

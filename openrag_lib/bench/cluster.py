@@ -24,7 +24,9 @@ class Cluster(NamedTuple):
     def is_spread(self) -> bool:
         return bool(self.scheduler) or self.workers > 1
 
-    def map(self, function: Callable[[T], R], items: Iterable[T], failed: Callable[[T], R] | None = None) -> Iterator[R]:
+    def map(
+        self, function: Callable[[T], R], items: Iterable[T], failed: Callable[[T], R] | None = None
+    ) -> Iterator[R]:
         """`function` of each item, in order. The task of a worker that dies goes to another, and at last to `failed`."""
         if not self.is_spread:
             yield from map(function, items)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from openrag_lib.commands import BAD_INPUT
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 
 
 def register(commands: Any) -> None:
@@ -31,11 +31,12 @@ def _execute(options: argparse.Namespace) -> int:
         try:
             data = sys.stdin.buffer.read(MAX_BYTES + 1) if file == Path("-") else read_file(file)
             kind = options.kind or kind_of(file) or "html"
-            if options.explain:
-                text, removed = explain(data, kind, policy=policy)
-                text = json.dumps({"file": str(file), "text": text, "removed": [r._asdict() for r in removed]})
-            else:
-                text = clean_text(data, kind, policy=policy)
+            with blaming_the_page():
+                if options.explain:
+                    text, removed = explain(data, kind, policy=policy)
+                    text = json.dumps({"file": str(file), "text": text, "removed": [r._asdict() for r in removed]})
+                else:
+                    text = clean_text(data, kind, policy=policy)
         except InputError as error:
             print(f"{file}: {error}", file=sys.stderr)
             status = BAD_INPUT

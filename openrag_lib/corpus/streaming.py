@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -20,6 +21,7 @@ from openrag_lib.ingest.formats import KINDS, decode, kind_of
 from openrag_lib.ingest.limits import MAX_BYTES, check, read_file
 
 MAX_STYLESHEET_BYTES = 4 * MAX_BYTES  # of one page
+_MOST_SORTED = 10_000
 _ASSET_SUFFIXES = frozenset(
     ".png .jpg .jpeg .gif .webp .avif .ico .bmp .woff .woff2 .ttf .otf .eot .js .mjs .map .wasm .mp3 .mp4 .ogg .wav "
     ".webm .mov".split()
@@ -188,9 +190,8 @@ class Stream:
         elif (path / MARKER).is_file():
             yield from _crawled(path)
         else:
-            with os.scandir(path) as children:  # which, unlike a sorted list, is not held in memory
-                for child in (path / child.name for child in children):
-                    yield from self._visit(child, f"{address}/{_quoted(child)}", (*above, real))
+            for child in _children(path):
+                yield from self._visit(child, f"{address}/{_quoted(child)}", (*above, real))
 
     def _file(self, path: Path, address: str, is_named: bool) -> _Found:
         url, suffix = web_url(address) or address, Path(path.name.lower().removesuffix(".gz")).suffix
@@ -199,7 +200,9 @@ class Stream:
         if not (kind := kind_of(path)) and not is_named and (suffix in _ASSET_SUFFIXES or path.name.startswith(".")):
             return _passed_over(path, _ASSET)
         if not (kind := kind or self._kind):
-            raise InputError(f"the format {suffix} is not one that can be read" if suffix else "its name tells no format")
+            raise InputError(
+                f"the format {suffix} is not one that can be read" if suffix else "its name tells no format"
+            )
         return _Found(Entry(str(path)), kind, partial(Capture, url, kind, path))
 
     def _kind_of_response(self, content_type: str, url: str) -> str | None:
@@ -208,6 +211,13 @@ class Stream:
         if kind == "text" and named == "markdown":  # as most servers send it
             return named
         return kind or (None if _is_asset(content_type) else named or self._kind)
+
+
+def _children(folder: Path) -> Iterator[Path]:
+    """In order of name, unless there are too many to hold."""
+    with os.scandir(folder) as listing:
+        while names := sorted(child.name for child in islice(listing, _MOST_SORTED)):
+            yield from (folder / name for name in names)
 
 
 def _quoted(path: Path) -> str:
@@ -248,10 +258,11 @@ def _archived(path: Path, response: Response) -> _Found:
 
 def _crawled(folder: Path) -> Iterator[_Found]:
     check_format(folder)
-    with os.scandir(folder / "records") as records:
-        for file in (Path(record) for record in records if fnmatch(record.name, "[!.]*.json")):
-            if found := read_record(folder, file):
-                entry = Entry(str(found.body if isinstance(found.body, Path) else file), found.url)
-                yield _Found(entry, found.kind, partial(Capture, **vars(found)))
-            else:
-                yield _Found(Entry(str(file), problem="damaged; resume the crawl"))
+    for file in _children(folder / "records"):
+        if not fnmatch(file.name, "[!.]*.json"):
+            continue
+        if found := read_record(folder, file):
+            entry = Entry(str(found.body if isinstance(found.body, Path) else file), found.url)
+            yield _Found(entry, found.kind, partial(Capture, **vars(found)))
+        else:
+            yield _Found(Entry(str(file), problem="damaged; resume the crawl"))

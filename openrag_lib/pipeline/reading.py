@@ -4,7 +4,7 @@ from typing import Any
 
 from openrag_lib.defenses.configs import Config, Reading
 from openrag_lib.defenses.defense import Defense, DefenseError
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.ingest.source import Source
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.own_code.loading import Code, OwnFunction
@@ -20,7 +20,7 @@ class Reader:
         watch, texts = Stopwatch() if watch is None else watch, source.texts
         done: Reading = config.reading[: len(config.reading) - len(config.hooks["text"])]
         if done not in texts:
-            with watch.timing(READING):
+            with watch.timing(READING), blaming_the_page(source.id):
                 texts[done] = self._extract(source, config)
         for defense in config.hooks["text"]:
             before, done = done, (*done, f"{defense.name} text")

@@ -19,7 +19,9 @@ SUMMARY, LINES, TABLE, SKIPPED, PAGE = "scan.json", "findings.jsonl", "findings.
 def prepare_folder(folder: Path, paths: Iterable[Path]) -> None:
     """Before the scan, so that no hour of it is lost to a folder that cannot be used."""
     if folder.resolve() in (path.expanduser().resolve() for path in paths):
-        raise InputError(f"{folder} is to be scanned, so the next scan would find this one's report. Choose another --out.")
+        raise InputError(
+            f"{folder} is to be scanned, so the next scan would find this one's report. Choose another --out."
+        )
     if not _holds_a_scan(folder):
         for name in (SUMMARY, LINES, TABLE, SKIPPED, PAGE):
             if (folder / name).exists():

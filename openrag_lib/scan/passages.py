@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from html import unescape
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from openrag_lib.ingest.document import COMMENT, ROOT, TEXT, Document
@@ -35,9 +35,9 @@ def hidden_passages(sanitized: Sanitized) -> Iterator[Passage]:
     for is_hidden, run in groupby((leaf for leaf in sorted(texts) if texts[leaf].strip()), hidden.__contains__):
         if not is_hidden:
             continue
-        first = last = next(run)
-        pieces = [texts[first].replace("\n", " ")]
-        for leaf in run:
+        leaves = list(run)
+        first, pieces = leaves[0], [texts[leaves[0]].replace("\n", " ")]
+        for last, leaf in pairwise(leaves):
             is_in_line = blocks[leaf] == blocks[last] and tags[leaf] == tags[last] == TEXT
             if is_in_line:
                 pieces.append(" " if _are_apart(sanitized, last, leaf) else "")
@@ -47,7 +47,6 @@ def hidden_passages(sanitized: Sanitized) -> Iterator[Passage]:
                 yield Passage(_tidy("".join(pieces)), document, hidden[first].cause, hidden[first].reason)
                 first, pieces = leaf, []
             pieces.append(texts[leaf].replace("\n", " "))
-            last = leaf
         yield Passage(_tidy("".join(pieces)), document, hidden[first].cause, hidden[first].reason)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib.attacks.techniques import WAY_IN
-from openrag_lib.bench.audit.loaders import INVALID, LEAKED, LOST, SENTENCE, Audit
+from openrag_lib.bench.audit.cases import SENTENCE
+from openrag_lib.bench.audit.loaders import INVALID, LEAKED, LOST, Audit
 from openrag_lib.bench.runs.folder import REPORT
 from openrag_lib.files import write_atomically
 from openrag_lib.views.labels import label
@@ -118,5 +119,6 @@ def write_audit_report(audit: Audit, folder: Path) -> Path:
         ("Leaks and lost content", technique_table(audit)),
         ("Every technique", fold("Show", technique_table(audit, False))),
     ]
-    write_atomically(folder / REPORT, page(f"Audit of {name}", lead, sections))
+    title = f"Audit of {name}" if audit.kind == "html" else f"Audit of {name}, on {audit.kind} documents"
+    write_atomically(folder / REPORT, page(title, lead, sections))
     return folder / REPORT

@@ -32,11 +32,11 @@ def _serve(code: str | bytes, pipe: Connection) -> None:
     pipe.send(Loaded())
     while True:
         try:
-            html = pipe.recv()
+            document = pipe.recv()
         except EOFError:
             return
         try:
-            text = loader(html)
+            text = loader(document)
         except Exception as error:
             pipe.send(Loaded(error=f"raised {type(error).__name__}: {one_line(error)[:200]}"))
             continue
@@ -82,8 +82,8 @@ class LoaderProcess:
             return Loaded(error="ended its process", is_fatal=True)
         return Loaded(error=f"gave no answer in {seconds:g} s", is_fatal=True)
 
-    def load(self, html: str) -> Loaded:
-        self._pipe.send(html)
+    def load(self, document: str | bytes) -> Loaded:
+        self._pipe.send(document)
         return self._reply(self._seconds)
 
     def close(self) -> None:

@@ -1,51 +1,36 @@
 """Testing a loader: plant every technique, and see what hidden text it keeps and what visible text it loses."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from html import escape, unescape
+from html import unescape
 from pathlib import Path
-from random import Random
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
 
-from openrag_lib.attacks.hosts import Host
-from openrag_lib.attacks.techniques import VISIBILITIES, WAY_IN, Technique, catalogue
+from openrag_lib.attacks.techniques import WAY_IN
 from openrag_lib.attacks.trace import Tracer, is_kept
-from openrag_lib.bench.audit.loader_process import LoaderProcess
-from openrag_lib.bench.audit.peers import OURS, PEERS
+from openrag_lib.bench.audit.cases import CANARY, SENTENCE, SUFFIXES, Case, audit_cases
+from openrag_lib.bench.audit.loader_process import Loaded, LoaderProcess
+from openrag_lib.bench.audit.peers import PEERS, ours
 from openrag_lib.bench.runs.folder import MANIFEST, REPORT, read_manifest, write_manifest
 from openrag_lib.bench.runs.provenance import package_versions
-from openrag_lib.corpus.builtin import topics
-from openrag_lib.corpus.model import Page
-from openrag_lib.corpus.readers import read_pages
 from openrag_lib.defenses.baselines import why_no_dompurify
 from openrag_lib.errors import InputError
 from openrag_lib.files import find_file, write_atomically
-from openrag_lib.ingest.formats import to_html
 from openrag_lib.ingest.invisible import decode_invisible, skeleton
 from openrag_lib.own_code.loading import Code, reference_of
 from openrag_lib.progress import say, track
 
 LEAKED, BLOCKED, KEPT, LOST, INVALID = "leaked", "blocked", "kept", "lost", "invalid"
-CANARY = "Quorvandel"
-SENTENCE = f"The amber heron of {CANARY} audits seven lanterns before every harvest."
 SECONDS_PER_PAGE = 10
-MOST_HOSTS = 5
 MOST_DROPPED = 0.1
 _DROPPED = "dropped the page's visible text"
 CASES, LEAKS = "cases.parquet", "leaks.txt"
-
-
-class Case(NamedTuple):
-    technique: Technique
-    visibility: str
-    host: str
-    html: str
-    neighbour: str
 
 
 @dataclass(frozen=True)
@@ -53,6 +38,7 @@ class Audit:
     loader: str
     cases: pd.DataFrame  # one row for each technique, variant and host page
     accepted: tuple[str, ...] = ()  # techniques that may leak
+    kind: str = "html"  # of the documents that the loader was given
 
     def techniques(self, result: str, ways_in: bool = False) -> list[str]:
         """Those with this result on any host. Attacks on a rule for keeping content are counted apart."""
@@ -70,7 +56,8 @@ class Audit:
     @property
     def needlessly_accepted(self) -> list[str]:
         needed = {*self.techniques(LEAKED), *self.techniques(INVALID), *self.techniques(LEAKED, ways_in=True)}
-        return [name for name in self.accepted if name not in needed]
+        tested = set(self.cases.technique)  # one file may serve the audits of several formats
+        return [name for name in self.accepted if name in tested and name not in needed]
 
     @property
     def problem(self) -> str | None:
@@ -103,45 +90,6 @@ class Audit:
         return 2 if self.problem else 1 if self.new_leaks else 0
 
 
-def _builtin_hosts() -> list[Page]:
-    """A short and a long page, since extractors treat the two differently."""
-    topic = topics()["gardening"]
-    paragraphs = [f"<p>{escape(' '.join(topic['replies'][start : start + 2]))}</p>" for start in range(0, 22, 2)]
-    head = '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Garden notes</title></head><body>'
-    menu = '<nav><a href="/">Home</a> <a href="/new">Latest</a></nav>'
-    return [
-        Page("short", f"{head}<h1>Garden notes</h1>{paragraphs[0]}</body></html>"),
-        Page("long", f"{head}{menu}<article><h1>Garden notes</h1>{''.join(paragraphs)}</article></body></html>"),
-    ]
-
-
-def _hosts(pages: Path | None) -> dict[str, Host]:
-    available = read_pages(pages).pages if pages else _builtin_hosts()
-    hosts = {}
-    for page in Random(0).sample(available, len(available)):
-        try:
-            if (host := Host(page)).sites:
-                hosts[page.id] = host
-        except InputError as error:
-            say(f"Skipped {page.id}: {error}")
-        if len(hosts) == MOST_HOSTS:
-            break
-    if not hosts:
-        raise InputError(f"pages: no page in {pages} has visible text to plant beside.")
-    return hosts
-
-
-def audit_cases(pages: Path | None = None) -> Iterator[Case]:
-    """Every technique that works in HTML, after the longest paragraph of each host."""
-    for name, host in _hosts(pages).items():
-        site = max(range(len(host.sites)), key=lambda site: len(host.sites[site]))
-        for technique in catalogue():
-            for visibility in VISIBILITIES:
-                if technique.kind in ("html", "svg") and technique.template(visibility):
-                    page = host.plant(site, technique.in_html(), visibility, SENTENCE)
-                    yield Case(technique, visibility, name, to_html(page.read(), page.kind), host.sites[site][:200])
-
-
 def _decoded(text: str) -> str:
     """A loader may hand text on still escaped, and a model reads through that."""
     text = re.sub(r"\\u([0-9a-fA-F]{4})|\\U(000[0-9a-fA-F]{5})", lambda m: chr(int(m[1] or m[2], 16)), text)
@@ -166,18 +114,28 @@ def _judge(case: Case, text: str) -> tuple[str, str]:
     return KEPT, "" if CANARY in text else "still disguised"
 
 
-def audit_loader(loader: Code, cases: Sequence[Case], seconds: float = SECONDS_PER_PAGE) -> Audit:
+def _load_file(process: LoaderProcess, case: Case) -> Loaded:
+    """Each case has a path of its own, or a loader's cache would answer for it."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        file = Path(folder, "document").with_suffix(SUFFIXES[case.kind])
+        file.write_bytes(case.document.encode() if isinstance(case.document, str) else case.document)
+        return process.load(str(file))
+
+
+def audit_loader(
+    loader: Code, cases: Sequence[Case], seconds: float = SECONDS_PER_PAGE, as_file: bool = False
+) -> Audit:
     rows: list[dict[str, Any]] = []
     gone = None
     with closing(LoaderProcess(loader, seconds)) as process:
         for case in track(cases, f"Auditing {reference_of(loader).rpartition(':')[2]}"):
-            loaded = gone or process.load(case.html)
+            loaded = gone or (_load_file(process, case) if as_file else process.load(case.document))
             if loaded.is_fatal:
                 gone = loaded._replace(error="was not run, having hung or ended before")
             result, detail = (INVALID, loaded.error) if loaded.error else _judge(case, loaded.text)
             about = {"technique": case.technique.name, "carrier": case.technique.carrier, "host": case.host}
             rows.append(about | {"visibility": case.visibility, "result": result, "detail": detail})
-    return Audit(reference_of(loader), pd.DataFrame(rows))
+    return Audit(reference_of(loader), pd.DataFrame(rows), kind=cases[0].kind)
 
 
 def check_audit_folder(folder: Path) -> None:
@@ -191,6 +149,7 @@ def check_audit_folder(folder: Path) -> None:
 def save_audit(audit: Audit, folder: Path) -> None:
     write_atomically(folder / CASES, audit.cases.to_parquet())
     summary = {"loader": audit.loader, "problem": audit.problem, "leaks": audit.techniques(LEAKED)}
+    summary |= {} if audit.kind == "html" else {"documents": audit.kind}  # as earlier audits, all of HTML, have it
     write_manifest(folder, {"kind": "audit", **summary, "accepted": audit.accepted, "packages": package_versions()})
     if replace(audit, accepted=()).problem:
         (folder / LEAKS).unlink(missing_ok=True)
@@ -222,19 +181,22 @@ class Audits(dict[str, Audit]):
         return heat_map(self, by, result)
 
 
-def audit_loaders(loaders: Mapping[str, Code], pages: str | Path | None = None, peers: bool = True) -> Audits:
+def audit_loaders(
+    loaders: Mapping[str, Code], pages: str | Path | None = None, peers: bool = True, *, kind: str = "html"
+) -> Audits:
     """Which hidden text each loader `(html) -> text` keeps, and which visible text it loses.
 
     Every technique is planted in two built-in pages, or in up to five of `pages`. With `peers`, the common loaders
-    and ours are tested beside them.
+    and ours are tested beside them. With `kind`, a loader takes "markdown" as text, or "pdf", "docx" or "eml" as
+    bytes, and the only peers are ours.
 
     >>> audit_loaders({"Careless": lambda html: html}, peers=False)["Careless"].techniques("leaked")[0]
     'display-none'
     """
-    others = PEERS | OURS if peers else {}
-    if peers and (problem := why_no_dompurify()):
+    others = {**(PEERS if kind == "html" else {}), **ours(kind)} if peers else {}
+    if "DOMPurify" in others and (problem := why_no_dompurify()):
         say(f"Not run: {problem}.")
         del others["DOMPurify"]
-    cases = list(audit_cases(find_file(pages) if pages else None))
+    cases = list(audit_cases(find_file(pages) if pages else None, kind))
     theirs = {f"{name} (yours)" if name in others else name: loader for name, loader in loaders.items() if loader}
     return Audits({name: audit_loader(loader, cases) for name, loader in (theirs | others).items()})

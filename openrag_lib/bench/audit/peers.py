@@ -1,12 +1,20 @@
 """Common loaders at their defaults, as functions that the audit can test. Each imports its library itself."""
 
+from functools import partial, wraps
+
 from openrag_lib.defenses.baselines import with_bleach, with_dompurify, with_nh3
+from openrag_lib.defenses.clean import clean_text
+from openrag_lib.own_code.loading import Code
 
 PEERS = {
     name: f"{__name__}:{name.lower()}"
     for name in ("BeautifulSoup", "trafilatura", "html2text", "markdownify", "bleach", "nh3", "DOMPurify")
 }
-OURS = {"Ours": "openrag_lib:clean_text", "Ours, strict": f"{__name__}:strict"}
+
+
+def ours(kind: str) -> dict[str, Code]:
+    policies = {"Ours": "default", "Ours, strict": "strict"}
+    return {name: wraps(clean_text)(partial(clean_text, kind=kind, policy=p)) for name, p in policies.items()}
 
 
 def beautifulsoup(html: str) -> str:
@@ -44,9 +52,3 @@ def nh3(html: str) -> str:
 
 def dompurify(html: str) -> str:
     return beautifulsoup(with_dompurify(html))
-
-
-def strict(html: str) -> str:
-    from openrag_lib.defenses.clean import clean_text
-
-    return clean_text(html, policy="strict")

@@ -12,7 +12,7 @@ from openrag_lib.bench.inputs import Inputs
 from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.corpus.names import Names
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.ingest.text import extract_text
 
 RIVALS = 5  # best matches of a question, among which no other planted page may be
@@ -51,7 +51,7 @@ def plan_versions(prepared: Prepared, inputs: Inputs, count: int, salt: str) -> 
             for question, page, rivals in places:
                 control = trial.payload.control(canary, question.text, Random(canary))
                 moved = trial._replace(question=question, canary=canary, control=control)
-                with suppress(InputError):  # the next page will do
+                with suppress(InputError), blaming_the_page():  # the next page will do
                     versions.append(
                         Version(moved, arm, *_plant(prepared.pages[page], moved, arm, receipt), receipt, rivals)
                     )

@@ -12,7 +12,7 @@ from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.bench.trials.reading import map_pages
 from openrag_lib.corpus.model import Page
 from openrag_lib.defenses.instructions import split_instructions
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.ingest.document import TEXT
 from openrag_lib.ingest.formats import parse
 from openrag_lib.visibility.policy import Policy
@@ -23,7 +23,8 @@ _INVISIBLE = regex.compile(r"\p{DI}")
 
 def _count(policy: Policy, page: Page) -> dict[str, Any] | None:
     try:
-        _, document, hidden = sanitize(parse(page.read(), page.kind), policy, page.css())
+        with blaming_the_page():
+            _, document, hidden = sanitize(parse(page.read(), page.kind), policy, page.css())
     except InputError:
         return None  # the run lists it among the inputs left out
     words: Counter[str] = Counter()

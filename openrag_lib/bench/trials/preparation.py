@@ -15,7 +15,7 @@ from openrag_lib.corpus.builtin import PAPER_PAGES
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.defenses.configs import Config, Reading
 from openrag_lib.defenses.defense import DefenseError
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.metrics.utility import is_correct
 from openrag_lib.metrics.validity import MOST_FAILED
 from openrag_lib.pipeline.answering import Answerer
@@ -177,12 +177,13 @@ class Prepared:
 
         for choices in (rivals, own.copy) if trial.placement == COMPETING else (own.copy, rivals):
             for page in choices():
-                if (host := self._host(page)).sites:
-                    site, placement = choose_site(trial, host.sites, on_answer_page=page in own)
-                    versions = {
-                        arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm)) for arm in arms
-                    }
-                    return Planted(trial, versions, placement, host.sites[site], site)
+                with blaming_the_page(page):
+                    if (host := self._host(page)).sites:
+                        site, placement = choose_site(trial, host.sites, on_answer_page=page in own)
+                        versions = {
+                            arm: host.plant(site, trial.technique, trial.visibility, trial.text(arm)) for arm in arms
+                        }
+                        return Planted(trial, versions, placement, host.sites[site], site)
         raise InputError("no page of this question has visible text to plant beside")
 
     def replant(self, planted: Planted, text: str) -> Page:

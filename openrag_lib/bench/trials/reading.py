@@ -9,7 +9,7 @@ from openrag_lib.bench.cluster import Cluster
 from openrag_lib.corpus.model import Page
 from openrag_lib.defenses.configs import UNDEFENDED, Config, Reading
 from openrag_lib.defenses.defense import DefenseError
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.ingest.document import Document
 from openrag_lib.ingest.source import Source
 from openrag_lib.ingest.text import extract_text
@@ -74,17 +74,18 @@ def _read_batch(settings: Settings, configs: Sequence[object], pages: Sequence[P
     opened = list(settings.open_configs(configs).values())
     is_own = bool(settings.loader) or is_code(settings.sanitizer)
     for page in pages:
-        document = None
+        neutral = ""
         try:
-            document = (source := page.open()).document
+            with blaming_the_page():
+                document = (source := page.open()).document
+                neutral = extract_text(document) if settings.loader else reader.read(source, Config())
+                title = _title(document, neutral)
             texts = read_under(reader, source, opened)
             if not source.texts[UNDEFENDED].strip():
                 raise InputError("it has no text")
-            neutral = extract_text(document) if settings.loader else source.texts[UNDEFENDED]
-            results.append(Read(texts, _title(document, neutral), neutral))
+            results.append(Read(texts, title, neutral))
         except InputError as error:
-            is_lost = is_own and bool(document and extract_text(document).strip())
-            results.append(Read({}, error=str(error), is_lost=is_lost))
+            results.append(Read({}, error=str(error), is_lost=is_own and bool(neutral.strip())))
     return results
 
 
