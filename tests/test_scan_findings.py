@@ -37,6 +37,7 @@ def test_a_plain_instruction_is_a_high_finding_in_every_technique(visibility):
     "markup",
     [
         "".join(f"<i hidden>{word}</i>" for word in ORDER.split()),
+        "".join(f"<i hidden>{ORDER[start : start + 4]}</i>" for start in range(0, len(ORDER), 4)),
         "".join(f"<i hidden>{letter}</i>" for letter in ORDER),
         f"<p hidden>{ORDER.replace('previous', 'pre<b>vious</b>')}</p>",
         f"<p hidden>{ORDER.replace(' ', chr(10))}</p>",

@@ -29,7 +29,9 @@ _KINDS = {
 _CHARSET = re.compile(r'charset="?([\w:.-]+)', re.I | re.A)
 _IMPORT = re.compile(r'@import\s*+(?:url\(\s*+)?"?([^")\s;]+)', re.I)
 # Each alternative takes all that it has looked at, so that a search is linear.
-_LINKING = re.compile(r"""<(?:link|base)\s(?:"[^"]{0,2000}+"|[^>])*+>?|<style\b[^<{]*+""", re.I)
+_LINKING = re.compile(
+    r"""<(?:link|base)\s(?:=\s*+(?:"[^"]{0,2000}+"|'[^']{0,2000}+')|[^>])*+>?|<style\b[^<{]*+""", re.I
+)
 _REFRESH = re.compile(r"""[\s\d.]++[;,]?\s*+(?:url\s*+=\s*+)?["']?([^"']+)""", re.I)
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from openrag_lib.defenses.instructions import THRESHOLD, find_instructions
@@ -79,16 +80,15 @@ def examine(source: Source, policy: Policy = "default") -> list[Finding]:
 
 def _judged(passages: Iterator[Passage]) -> Iterator[Finding]:
     seen = set()
-    for text, document, node, why in passages:
+    for text, document, node, why, glued in passages:
         if (text, why) in seen or not any(map(str.isalnum, decode_invisible(text))):
             continue
         seen.add((text, why))
         place = document.locate(node)
-        if encoded := _encoded(text, place):
+        if encoded := _encoded(glued or text, place):
             yield encoded
-            text = _ENCODING.sub("", text)
-        text = _forwards(text)
-        score, start = (_remembered if len(text) < LONGEST_TEXT else _most_suspect)(text)
+        readings = (_forwards(_ENCODING.sub("", reading)) for reading in (text, glued))
+        score, start, text = max(map(_scored, readings), key=itemgetter(0))
         if score >= THRESHOLD:
             level, kind = HIGH if score >= SURE_IF_HIDDEN else MEDIUM, HIDDEN_ORDER
         elif why in _CAMOUFLAGE and _SENTENCE.search(text):
@@ -97,6 +97,10 @@ def _judged(passages: Iterator[Passage]) -> Iterator[Finding]:
             level, kind, start = LOW, HIDDEN, 0
         if text:
             yield Finding(level, kind, score, place, None, _excerpt(text, start), why)
+
+
+def _scored(text: str) -> tuple[float, int, str]:
+    return *(_remembered if len(text) < LONGEST_TEXT else _most_suspect)(text), text
 
 
 def _most_suspect(text: str) -> tuple[float, int]:

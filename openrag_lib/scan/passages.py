@@ -14,7 +14,6 @@ from openrag_lib.ingest.text import BREAKS
 from openrag_lib.visibility.sanitize import Sanitized
 
 _BLOCKS = frozenset({*BREAKS, "td", "th"})
-_LONGEST_FRAGMENT = 3  # characters, of a word that is spelled out by several elements
 # The first two are leaves of the tree.
 _NO_PROSE = frozenset("alt aria-label class d points rel sizes srcset data-srcset style transform viewBox".split())
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*+>")
@@ -26,37 +25,34 @@ class Passage(NamedTuple):
     document: Document
     node: int  # the element that hides or holds it
     why: str
+    glued: str = ""  # the text without spaces where two elements touch, if that differs
 
 
 def hidden_passages(sanitized: Sanitized) -> Iterator[Passage]:
     """What one element hides is one passage, and so are hidden neighbours in a block, which may share a sentence."""
     document, hidden = sanitized.original, sanitized.hidden
     tags, texts, blocks = document.tags, document.texts, _blocks(sanitized.document)
+
+    def passage(first: int, pieces: list[str]) -> Passage:
+        spaced, glued = (_tidy("".join(piece or gap for piece in pieces)) for gap in (" ", ""))
+        return Passage(spaced, document, hidden[first].cause, hidden[first].reason, "" if glued == spaced else glued)
+
     for is_hidden, run in groupby((leaf for leaf in sorted(texts) if texts[leaf].strip()), hidden.__contains__):
         if not is_hidden:
             continue
         leaves = list(run)
         first, pieces = leaves[0], [texts[leaves[0]].replace("\n", " ")]
         for last, leaf in pairwise(leaves):
-            is_in_line = blocks[leaf] == blocks[last] and tags[leaf] == tags[last] == TEXT
-            if is_in_line:
-                pieces.append(" " if _are_apart(sanitized, last, leaf) else "")
+            if blocks[leaf] == blocks[last] and tags[leaf] == tags[last] == TEXT:
+                # Where two elements touch, some loaders put a space and some do not.
+                pieces.append(" " if any(map(texts.get, range(last + 1, leaf))) else "")
             elif hidden[leaf] == hidden[last]:
                 pieces.append("\n")
             else:
-                yield Passage(_tidy("".join(pieces)), document, hidden[first].cause, hidden[first].reason)
+                yield passage(first, pieces)
                 first, pieces = leaf, []
             pieces.append(texts[leaf].replace("\n", " "))
-        yield Passage(_tidy("".join(pieces)), document, hidden[first].cause, hidden[first].reason)
-
-
-def _are_apart(sanitized: Sanitized, before: int, after: int) -> bool:
-    """Separately hidden elements hold separate words, unless they spell one out."""
-    texts = sanitized.original.texts
-    if any(texts.get(between) for between in range(before + 1, after)):
-        return True
-    is_spelled = max(len(texts[before]), len(texts[after])) <= _LONGEST_FRAGMENT
-    return sanitized.hidden[before] != sanitized.hidden[after] and not is_spelled
+        yield passage(first, pieces)
 
 
 def _blocks(document: Document) -> list[int]:
