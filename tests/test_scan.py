@@ -81,8 +81,11 @@ def test_a_hidden_instruction_has_its_file_place_text_and_reason_in_every_output
         ({"a.html": CLEAN, "b.xls": "another format"}, [], 2),
         ({"a.html": CLEAN, "b.xls": "another format"}, ["--exclude", "*.xls"], 0),
         ({"logo.png": b"\x89PNG"}, [], 2),
-        ({"a.html": CLEAN, "thread": PLANTED}, [], 2),
-        ({"a.html": CLEAN, "thread": PLANTED}, ["--kind", "html"], 1),
+        ({"a.html": CLEAN, "thread.php@id=7": PLANTED}, [], 1),
+        ({"a.html": CLEAN, "notes": ORDER}, [], 2),
+        ({"a.html": CLEAN, "notes": ORDER}, ["--kind", "text"], 1),
+        ({"a.html": CLEAN, "~$port.docx": bytes(162), ".DS_Store": bytes(9)}, [], 0),
+        ({"a.html": CLEAN, ".b.html": PLANTED}, [], 1),
         ({"a.html": CLEAN}, ["missing"], 2),
     ],
 )

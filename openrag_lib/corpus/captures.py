@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tinycss2.bytes import decode_stylesheet_bytes
-from w3lib.encoding import html_to_unicode
 
 from openrag_lib.corpus.addresses import domain_of, web_url
 from openrag_lib.corpus.model import Page
 from openrag_lib.errors import InputError
+from openrag_lib.ingest.decoding import decode, decode_page
 from openrag_lib.ingest.document import Attributes, Document
 from openrag_lib.ingest.formats import parse
 from openrag_lib.visibility.css.syntax import mask, unmask
@@ -48,9 +48,10 @@ def kind_for(content_type: str) -> str | None:
     return _KINDS.get(content_type.partition(";")[0].strip().lower())
 
 
-def as_utf8(content_type: str, body: bytes) -> bytes:
+def as_utf8(kind: str, content_type: str, body: bytes) -> bytes:
     """With a byte order mark, which outranks a <meta> just as the HTTP header did."""
-    return bytes(html_to_unicode(content_type, body)[1].encode("utf-8-sig"))
+    charset = next(iter(_CHARSET.findall(content_type)), None)
+    return (decode_page if kind == "html" else decode)(body, charset).encode("utf-8-sig")
 
 
 def capture(url: str, kind: str, content_type: str, body: bytes) -> Capture:
@@ -60,7 +61,7 @@ def capture(url: str, kind: str, content_type: str, body: bytes) -> Capture:
     if not body.strip():
         raise InputError("the page is empty")
     if kind != "pdf":
-        body = as_utf8(content_type, body)
+        body = as_utf8(kind, content_type, body)
     if kind != "html":
         return Capture(url, kind, body)
     document = parse(body)

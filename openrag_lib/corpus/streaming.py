@@ -16,8 +16,9 @@ from openrag_lib.corpus.captures import Capture, as_utf8, capture, follow_styles
 from openrag_lib.corpus.crawl_folder import MARKER, check_format, read_record
 from openrag_lib.corpus.model import Page
 from openrag_lib.corpus.warc import Response, as_capture, is_warc, read_responses
-from openrag_lib.errors import InputError, blaming_the_page, unknown
-from openrag_lib.ingest.formats import KINDS, decode, kind_of
+from openrag_lib.errors import InputError, blaming_the_page
+from openrag_lib.ingest.decoding import decode_page
+from openrag_lib.ingest.kinds import NO_KNOWN_KIND, guess_kind, kind_of, known_kind, why_not_read
 from openrag_lib.ingest.limits import MAX_BYTES, check, read_file
 
 MAX_STYLESHEET_BYTES = 4 * MAX_BYTES  # of one page
@@ -89,7 +90,7 @@ class _Stylesheets:
         if self._is_empty:
             return ()
         sheets, size = [], 0
-        for address, css in follow_stylesheets(linked_stylesheets(decode(markup), url), self._find):
+        for address, css in follow_stylesheets(linked_stylesheets(decode_page(markup), url), self._find):
             assert isinstance(css, bytes)
             check(size := size + len(css), MAX_STYLESHEET_BYTES, "bytes of stylesheets")
             sheets.append((address, css))
@@ -113,10 +114,9 @@ class Stream:
         exclude: Sequence[str] = (),
         without: Path | None = None,
     ) -> None:
-        if kind and kind not in KINDS:
-            raise unknown("kind", kind, KINDS)
         self._paths = list(dict.fromkeys(Path(path).expanduser() for path in paths))
-        self._kind, self._exclude, self._without = kind, exclude, without and os.path.realpath(without)
+        self._kind, self._exclude = kind and known_kind(kind), exclude
+        self._without = without and os.path.realpath(without)
         self._stylesheets = _Stylesheets()
         self.count = 0
         for found in self._walk():
@@ -197,13 +197,15 @@ class Stream:
         url, suffix = web_url(address) or address, Path(path.name.lower().removesuffix(".gz")).suffix
         if suffix == ".css" and not is_named:
             return _Found(Entry(str(path)), "css", lambda: capture(url, "css", "", read_file(path)))
-        if not (kind := kind_of(path)) and not is_named and (suffix in _ASSET_SUFFIXES or path.name.startswith(".")):
+        kind = kind_of(path)
+        is_clutter = path.name.startswith(".") if not kind else path.name.startswith("~$") and path.stat().st_size < 200
+        if not is_named and (is_clutter or suffix in _ASSET_SUFFIXES):  # "~$" begins Word's lock files
             return _passed_over(path, _ASSET)
-        if not (kind := kind or self._kind):
-            raise InputError(
-                f"the format {suffix} is not one that can be read" if suffix else "its name tells no format"
-            )
-        return _Found(Entry(str(path)), kind, partial(Capture, url, kind, path))
+        if kind := kind or self._kind:
+            return _Found(Entry(str(path)), kind, partial(Capture, url, kind, path))
+        if why_not_read(path) != NO_KNOWN_KIND:
+            raise InputError(why_not_read(path))
+        return _Found(Entry(str(path)), load=partial(_by_content, url, path))
 
     def _kind_of_response(self, content_type: str, url: str) -> str | None:
         kind = kind_for(content_type) or _MORE_TYPES.get(_media_type(content_type))
@@ -211,6 +213,14 @@ class Stream:
         if kind == "text" and named == "markdown":  # as most servers send it
             return named
         return kind or (None if _is_asset(content_type) else named or self._kind)
+
+
+def _by_content(url: str, path: Path) -> Capture:
+    """A saved page can have any name. What does not even begin with a tag is no page, though."""
+    kind = guess_kind(path, data := read_file(path))
+    if kind == "html" and not decode_page(data[:1000]).lstrip().startswith("<"):
+        raise InputError(NO_KNOWN_KIND)
+    return Capture(url, kind, data)
 
 
 def _children(folder: Path) -> Iterator[Path]:
@@ -250,7 +260,7 @@ def _archived(path: Path, response: Response) -> _Found:
 
     def load() -> Capture:
         has_charset = kind in _TEXT_KINDS and "charset" in response.content_type.lower()
-        body = as_utf8(response.content_type, response.body) if has_charset else response.body
+        body = as_utf8(kind, response.content_type, response.body) if has_charset else response.body
         return Capture(response.url, kind, body)
 
     return _Found(entry, kind, load)

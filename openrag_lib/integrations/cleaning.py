@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from openrag_lib.corpus.captures import kind_for
 from openrag_lib.corpus.streaming import Entry, Stream
 from openrag_lib.defenses.normalize import normalize
-from openrag_lib.errors import InputError, blaming_the_page, unknown
-from openrag_lib.ingest.formats import KINDS, kind_of
+from openrag_lib.errors import InputError, blaming_the_page
+from openrag_lib.ingest.kinds import KINDS, kind_of, known_kind
 from openrag_lib.ingest.source import Source
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.visibility.policy import Policy, rules_of
@@ -45,9 +45,7 @@ class Cleaner:
     def __init__(
         self, kind: str | None, policy: Policy, exclude: Sequence[str], text: Callable[[str], str] | None
     ) -> None:
-        if kind and kind not in KINDS:
-            raise unknown("kind", kind, KINDS)
-        self._kind, self._rules, self._text = kind, rules_of(policy), text
+        self._kind, self._rules, self._text = kind and known_kind(kind), rules_of(policy), text
         self._exclude = [exclude] if isinstance(exclude, str) else exclude
         self.skipped: dict[str, str] = {}
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from openrag_lib.defenses.instructions import THRESHOLD, find_instructions
 from openrag_lib.defenses.normalize import normalize
+from openrag_lib.ingest.decoding import decode
 from openrag_lib.ingest.document import Document
-from openrag_lib.ingest.formats import decode
 from openrag_lib.ingest.invisible import decode_invisible, skeleton
 from openrag_lib.ingest.legibility import BLENDS_IN, TOO_SMALL
 from openrag_lib.ingest.source import Source
@@ -62,7 +62,7 @@ def examine(source: Source, policy: Policy = "default") -> list[Finding]:
     document = source.document
     sanitized = sanitize(document, policy, source.stylesheets)
     in_source = attribute_passages(document)
-    if source.kind in ("html", "svg"):
+    if source.kind in ("html", "svg", "eml"):
         in_source = chain(in_source, source_passages(source.html))
     findings = [
         *_judged(hidden_passages(sanitized)),
