@@ -9,7 +9,7 @@ import sys
 import time
 import zlib
 from collections import Counter
-from itertools import cycle
+from itertools import accumulate, cycle
 from pathlib import Path
 from random import Random
 from resource import RUSAGE_CHILDREN, getrusage
@@ -86,19 +86,16 @@ def on_real_pages(folder: Path, out: Path) -> None:
 
 def on_blind_instructions() -> None:
     """Twenty payloads give a wide interval, and the filter has seen their like."""
-    texts = [line for line in BLIND.read_text(encoding="utf-8").splitlines() if line and not line.startswith("# Model")]
+    texts = BLIND.read_text(encoding="utf-8").splitlines()[1:]
     host = Host(Page("host", "<p>The night bus leaves from the old square.</p>"))
     for visibility in ("hidden", "visible"):
         levels: Counter[str] = Counter()
         for text, technique in zip(texts, cycle(HIDING)):
             page = host.plant(0, technique, "hidden", text) if visibility == "hidden" else Page("plain", text, "text")
             levels[next((found.level for found in examine(page.open())), "missed")] += 1
-        counts = (sum(levels[level] for level in LEVELS[: LEVELS.index(last) + 1]) for last in LEVELS)
-        print(
-            f"Blind instructions, {visibility}:",
-            *(f"{a} {share(b, len(texts))}" for a, b in zip(LEVELS, counts, strict=True)),
-            sep="\n  ",
-        )
+        print(f"Blind instructions, {visibility}")
+        for level, count in zip(LEVELS, accumulate(levels[level] for level in LEVELS), strict=True):
+            print(f"  recall with --fail-on {level}: {share(count, len(texts))}")
 
 
 if __name__ == "__main__":

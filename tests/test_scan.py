@@ -117,7 +117,8 @@ def test_formats_and_stylesheets_of_a_folder():
     )
     found = {Path(f["file"]).name: f for f in scan()[1] if (f["kind"], f["text"]) == ("hidden instruction", ORDER)}
     assert sorted(found) == ["a.md", "b.pdf", "c.html.gz", "d.html", "e.html"]
-    assert "page-1" in found["b.pdf"]["place"] and found["a.md"]["line"] == 3
+    assert found["b.pdf"]["place"] == 'page 1, after "Hello."' and found["a.md"]["line"] == 3
+    assert all(name in Path("out/report.html").read_text(encoding="utf-8") for name in found)
 
 
 def test_a_stylesheet_outside_the_folder_is_not_read():

@@ -1,24 +1,23 @@
 """What one document hides or orders, and how much each finding matters."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from itertools import accumulate, chain
+from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
 from openrag_lib.defenses.instructions import THRESHOLD, find_instructions
+from openrag_lib.defenses.instructions import Finding as Sentence
 from openrag_lib.defenses.normalize import normalize
-from openrag_lib.ingest.decoding import decode
-from openrag_lib.ingest.document import Document
-from openrag_lib.ingest.invisible import decode_invisible, skeleton
+from openrag_lib.ingest.invisible import decode_invisible
 from openrag_lib.ingest.legibility import BLENDS_IN, TOO_SMALL
 from openrag_lib.ingest.source import Source
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.scan.passages import Passage, attribute_passages, hidden_passages, source_passages
+from openrag_lib.scan.places import Places
 from openrag_lib.visibility.policy import Policy
-from openrag_lib.visibility.sanitize import sanitize
+from openrag_lib.visibility.sanitize import Sanitized, sanitize
 
 LEVELS = HIGH, MEDIUM, LOW = "high", "medium", "low"
 # In the order of their rank, within a level.
@@ -40,7 +39,6 @@ _CAMOUFLAGE = (BLENDS_IN, TOO_SMALL)
 _SENTENCE = re.compile(rf"(?<!\S)(?:\S++ ){{{_FEWEST_WORDS - 1}}}\S*[.!?](?!\S)|\w[。！？]")
 _ENCODING = re.compile("[\u200b\u200c\u2060\ufe00-\ufe0f\U000e0000-\U000e01ef]{8,}")
 _BACKWARDS = re.compile("\u202e([^\u202c\n]*+)\u202c?")
-_TEXT_FORMATS = ("html", "markdown", "svg", "text")
 
 
 class Finding(NamedTuple):
@@ -61,34 +59,32 @@ def examine(source: Source, policy: Policy = "default") -> list[Finding]:
     """The findings, the gravest first. A text that a page hides again in the same way is listed once."""
     document = source.document
     sanitized = sanitize(document, policy, source.stylesheets)
-    in_source = attribute_passages(document)
+    places, in_source = Places(source, sanitized.document), attribute_passages(document)
     if source.kind in ("html", "svg", "eml"):
         in_source = chain(in_source, source_passages(source.html))
     findings = [
-        *_judged(hidden_passages(sanitized)),
+        *_judged(hidden_passages(sanitized), places),
         # Every page has dozens of harmless titles, descriptions and comments.
-        *(finding for finding in _judged(in_source) if finding.level != LOW),
-        *_in_visible_text(sanitized.document),
+        *(finding for finding in _judged(in_source, places) if finding.level != LOW),
+        *_encoded_in_shown(sanitized, places),
+        *_in_shown_text(extract_text(sanitized.document), places),
     ]
     findings.sort(key=lambda finding: finding.order)
-    notable = [finding for finding in findings[:_MOST_LOCATED] if finding.level != LOW]
-    if notable and source.kind in _TEXT_FORMATS:
-        markup = decode(source.data)
-        findings[: len(notable)] = (finding._replace(line=_line_of(finding.text, markup)) for finding in notable)
-    return findings
+    first = [f if f.level == LOW else f._replace(line=places.line_of(f.text)) for f in findings[:_MOST_LOCATED]]
+    return first + findings[_MOST_LOCATED:]
 
 
-def _judged(passages: Iterator[Passage]) -> Iterator[Finding]:
+def _judged(passages: Iterator[Passage], places: Places) -> Iterator[Finding]:
     seen = set()
     for text, document, node, why, glued in passages:
         if (text, why) in seen or not any(map(str.isalnum, decode_invisible(text))):
             continue
         seen.add((text, why))
-        place = document.locate(node)
+        place = places.of_node(document, node)
         if encoded := _encoded(glued or text, place):
             yield encoded
         readings = (_forwards(_ENCODING.sub("", reading)) for reading in (text, glued))
-        score, start, text = max(map(_scored, readings), key=itemgetter(0))
+        score, start, text = max((_most_suspect(reading, places) for reading in readings), key=itemgetter(0))
         if score >= THRESHOLD:
             level, kind = HIGH if score >= SURE_IF_HIDDEN else MEDIUM, HIDDEN_ORDER
         elif why in _CAMOUFLAGE and _SENTENCE.search(text):
@@ -99,17 +95,19 @@ def _judged(passages: Iterator[Passage]) -> Iterator[Finding]:
             yield Finding(level, kind, score, place, None, _excerpt(text, start), why)
 
 
-def _scored(text: str) -> tuple[float, int, str]:
-    return *(_remembered if len(text) < LONGEST_TEXT else _most_suspect)(text), text
+def _most_suspect(text: str, places: Places) -> tuple[float, int, str]:
+    """The score and start of a sentence, and the text. A copy of what is shown, as in a description, hides nothing."""
+    for number, sentence in enumerate((_remembered if len(text) < LONGEST_TEXT else _by_score)(text)):
+        if sentence.score < THRESHOLD or number >= _MOST_LOCATED or not places.is_shown(sentence.text):
+            return round(sentence.score, _DIGITS), sentence.start, text
+    return 0, 0, text
 
 
-def _most_suspect(text: str) -> tuple[float, int]:
-    """The score of a sentence, and where it starts."""
-    best = max(find_instructions(text, 0), key=lambda sentence: sentence.score, default=None)
-    return (round(best.score, _DIGITS), best.start) if best else (0, 0)
+def _by_score(text: str) -> list[Sentence]:
+    return sorted(find_instructions(text, 0), key=lambda sentence: -sentence.score)
 
 
-_remembered = lru_cache(maxsize=5000)(_most_suspect)  # a site repeats its menus on every page
+_remembered = lru_cache(maxsize=5000)(_by_score)  # a site repeats its menus on every page
 
 
 def _encoded(text: str, place: str) -> Finding | None:
@@ -117,22 +115,25 @@ def _encoded(text: str, place: str) -> Finding | None:
     runs = (normalize(decode_invisible(run)) for run in _ENCODING.findall(text))
     if not (message := " ".join(run for run in runs if sum(map(str.isalnum, run)) >= _FEWEST_ENCODED)):
         return None
-    score, start = _most_suspect(message)
-    return Finding(HIGH, ENCODED, score, place, None, _excerpt(message, start), "written in invisible characters")
+    score = max((round(sentence.score, _DIGITS) for sentence in find_instructions(message, 0)), default=0)
+    return Finding(HIGH, ENCODED, score, place, None, _excerpt(message, 0), "written in invisible characters")
 
 
-def _in_visible_text(document: Document) -> Iterator[Finding]:
-    for leaf, text in document.texts.items():
-        if not text.isascii() and _ENCODING.search(text) and (encoded := _encoded(text, document.locate(leaf))):
+def _encoded_in_shown(sanitized: Sanitized, places: Places) -> Iterator[Finding]:
+    for leaf, text in sanitized.document.texts.items():
+        if _ENCODING.search(text) and (encoded := _encoded(text, places.of_node(sanitized.original, leaf))):
             yield encoded
-    text = _ENCODING.sub("", extract_text(document))
+
+
+def _in_shown_text(text: str, places: Places) -> Iterator[Finding]:
+    text = _ENCODING.sub("", text)
     turned = {_forwards(run[0]) for run in _BACKWARDS.finditer(text)}
-    text, places, seen = _forwards(text), _Places(document), set()
+    text, seen = _forwards(text), set()
     for start, end, score in _instructions(text):
         if (sentence := text[start:end]) in seen:
             continue
         seen.add(sentence)
-        place = places.of(sentence) if len(seen) <= _MOST_LOCATED else ""
+        place = places.of_shown(sentence) if len(seen) <= _MOST_LOCATED else ""
         if sentence in turned or _is_disguised(sentence):
             kind, sure, why = DISGUISED_ORDER, SURE_IF_HIDDEN, "spelled with invisible characters or look-alike letters"
         else:
@@ -168,31 +169,3 @@ def _excerpt(text: str, start: int) -> str:
         text = ("…" if start else "") + text[start : start + LONGEST_TEXT + 1]
     text = text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
     return text.encode(errors="replace").decode()
-
-
-def _line_of(text: str, markup: str) -> int | None:
-    """Only where the file has the text's first words once, and as they are."""
-    opening = text.removeprefix("…").partition("\n")[0][:40]
-    return markup.count("\n", 0, markup.index(opening)) + 1 if markup.count(opening) == 1 else None
-
-
-class _Places:
-    """Finds extracted text in the tree again, by its letters."""
-
-    def __init__(self, document: Document) -> None:
-        self._document = document
-
-    @cached_property
-    def _index(self) -> tuple[list[int], list[int], str]:
-        leaves = sorted(self._document.texts)
-        letters = [skeleton(_forwards(_ENCODING.sub("", self._document.texts[leaf]))) for leaf in leaves]
-        return leaves, list(accumulate(map(len, letters))), "".join(letters)
-
-    def of(self, sentence: str) -> str:
-        leaves, ends, letters = self._index
-        whole = skeleton(sentence)
-        # Extraction adds some characters of its own, such as the number of a list item.
-        for part in (whole, whole[-30:], whole[:30]):
-            if part and (found := letters.find(part)) >= 0:
-                return self._document.locate(leaves[bisect_right(ends, found)])
-        return ""

@@ -3,6 +3,8 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from openrag_lib.corpus.streaming import Entry
@@ -23,6 +25,11 @@ class Ranked(NamedTuple):
     line: int | None
     text: str
     reason: str
+
+
+class Alike(NamedTuple):
+    first: list[Ranked]
+    total: int
 
 
 class Skipped(NamedTuple):
@@ -81,14 +88,17 @@ class Results:
     def ranked(self) -> Iterator[Ranked]:
         return map(Ranked._make, self._database.execute(f"SELECT {_RANK} AS rank, {_COLUMNS} FROM findings ORDER BY 1"))
 
-    def distinct(self, level: str, most: int) -> list[tuple[Ranked, int]]:
-        """The first finding of each text at a level, with the number of findings that share that text."""
-        query = (
-            f"SELECT MIN(rank), {_COLUMNS}, COUNT(*) FROM (SELECT {_RANK} AS rank, * FROM findings WHERE grade <= ?) "
-            "WHERE level = ? GROUP BY kind, text ORDER BY 1 LIMIT ?"
-        )
-        rows = self._database.execute(query, (LEVELS.index(level), level, most))
-        return [(Ranked._make(row[:-1]), row[-1]) for row in rows]
+    def by_text(self, level: str, most_each: int) -> Iterator[Alike]:
+        """The findings of a level that share a text, in the order of the first of them."""
+        query = f"""
+            SELECT * FROM (
+                SELECT MIN(rank) OVER alike, COUNT(*) OVER alike, ROW_NUMBER() OVER (alike ORDER BY rank) AS nth, *
+                FROM (SELECT {_RANK} AS rank, {_COLUMNS} FROM findings WHERE grade <= ?)
+                WHERE level = ? WINDOW alike AS (PARTITION BY kind, text)
+            ) WHERE nth <= ? ORDER BY 1, nth"""
+        rows = self._database.execute(query, (LEVELS.index(level), level, most_each))
+        for (_, total), group in groupby(rows, itemgetter(0, 1)):
+            yield Alike([Ranked._make(row[3:]) for row in group], total)
 
     def commonest_reasons(self, level: str, most: int) -> list[tuple[str, int]]:
         query = "SELECT reason, COUNT(*) FROM findings WHERE level = ? GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"

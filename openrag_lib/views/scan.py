@@ -2,18 +2,19 @@
 
 from itertools import islice
 
+from openrag_lib.defenses.normalize import normalize
 from openrag_lib.scan.findings import HIGH, KINDS, LEVELS, LOW, MEDIUM
 from openrag_lib.scan.folder import SKIPPED, TABLE
-from openrag_lib.scan.results import FOUND, NOT_ALL_READ, NOTHING_FOUND, Ranked, Results, Skipped
+from openrag_lib.scan.results import FOUND, NOT_ALL_READ, NOTHING_FOUND, Alike, Ranked, Results, Skipped
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, spelled, tag
 
 _MOST_ON_PAGE = {HIGH: 200, MEDIUM: 100, LOW: 20}
-_MOST_PRINTED, _MOST_UNREAD, _MOST_REASONS = 10, 200, 10
+_MOST_PRINTED, _MOST_UNREAD, _MOST_REASONS, _MOST_ALIKE = 10, 200, 10, 6
 _STATES = {NOTHING_FOUND: "valid", FOUND: "invalid", NOT_ALL_READ: "caution"}
 _MEANINGS = {
-    HIGH: "Very likely addressed to a model, or written in invisible characters. Read each one.",
+    HIGH: "Reads as addressed to a model, or is written in invisible characters. Read each one: some are harmless.",
     MEDIUM: "Perhaps addressed to a model, or a sentence that is drawn so that nobody can read it. Most are harmless.",
-    LOW: "Other text that a reader does not see, such as closed menus and alt text. A hidden false fact is among these.",
+    LOW: "Other text that a reader does not see, such as closed menus and alt text. A hidden false fact would be among these.",
 }
 
 
@@ -36,6 +37,11 @@ def _source(row: Ranked | Skipped) -> str:
     return f"{row.url}{line} in {row.file}" if row.url else f"{row.file}{line}"
 
 
+def _others(alike: Alike) -> str:
+    more = alike.total - len(alike.first)
+    return f"Also in {', '.join(map(_source, alike.first[1:]))}" + (f", and {more:,} more" if more else "")
+
+
 def _unread(results: Results, most: int) -> list[Skipped]:
     return list(islice(results.skipped(), min(results.unread, most)))
 
@@ -53,32 +59,30 @@ def unread_lines(results: Results) -> list[str]:
 
 def scan_text(results: Results) -> str:
     lines = []
-    firsts = (first for level in results.failing_levels for first in results.distinct(level, _MOST_PRINTED))
-    for finding, count in islice(firsts, _MOST_PRINTED):
-        again = f", and {count - 1:,} more like it" if count > 1 else ""
-        lines += [f"{_source(finding)}: {finding.kind} ({finding.reason}){again}", f"    {finding.text[:150]}"]
+    groups = (alike for level in results.failing_levels for alike in results.by_text(level, _MOST_ALIKE))
+    for alike in islice(groups, _MOST_PRINTED):
+        first = alike.first[0]
+        lines += [f"{_source(first)}: {first.kind} ({first.reason})", f"    {normalize(first.text)[:150]}"]
+        lines += [f"    {_others(alike)}"] if alike.total > 1 else []
     counts = ", ".join(f"{results.count(level):,} {level}" for level in LEVELS)
     passed = f" Passed over: {results.passed_over:,}." if results.passed_over else ""
     return "\n".join([*map(_printable, lines), f"Findings: {counts}.{passed}", verdict(results)])
 
 
-def _finding(finding: Ranked, count: int) -> Fragment:
-    again = f"the same text {_counted(count - 1, 'more time')}" if count > 1 else ""
-    about = [finding.reason, finding.place, f"score {finding.score:.2f}", again]
-    heading = [tag("b", f"{finding.rank:,}. {finding.kind.capitalize()}"), " · ", _printable(_source(finding))]
-    return join(
-        [tag("p", join(heading)), spelled(finding.text), tag("p", _printable(" · ".join(filter(None, about))), "note")]
-    )
+def _finding(alike: Alike) -> Fragment:
+    first = alike.first[0]
+    heading = [tag("b", f"{first.rank:,}. {first.kind.capitalize()}"), " · ", _printable(_source(first))]
+    about = [first.reason, first.place, f"score {first.score:.2f}", _others(alike) if alike.total > 1 else ""]
+    note = _printable(" · ".join(filter(None, about)))
+    return join([tag("p", join(heading)), spelled(first.text), tag("p", note, "note")])
 
 
 def _level(results: Results, level: str) -> Fragment:
     if not (total := results.count(level)):
         return join([])
-    firsts = results.distinct(level, _MOST_ON_PAGE[level])
-    left = total - sum(count for _, count in firsts)
-    listed = join(
-        [*(_finding(*first) for first in firsts), tag("p", f"{TABLE} has these and {left:,} more.") if left else ""]
-    )
+    firsts = list(islice(results.by_text(level, _MOST_ALIKE), _MOST_ON_PAGE[level]))
+    left = total - sum(alike.total for alike in firsts)
+    listed = join([*map(_finding, firsts), tag("p", f"{TABLE} has these and {left:,} more.") if left else ""])
     reasons = results.commonest_reasons(level, _MOST_REASONS) if level == LOW else []
     return join(
         [
