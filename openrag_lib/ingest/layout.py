@@ -211,7 +211,9 @@ class _Layout:
         first, second = closing[-1], opening[-1]
         if tags[first] == tags[second] == "a":
             return attributes[first].get("href") != attributes[second].get("href")
-        return "label" in (tags[first], tags[second]) or any(_BOX_CLASS.search(self._classes(n)) for n in (first, second))
+        return "label" in (tags[first], tags[second]) or any(
+            _BOX_CLASS.search(self._classes(n)) for n in (first, second)
+        )
 
     def read_once(self, formula: int) -> None:
         """KaTeX and MathJax write a formula twice: as MathML, which keeps its structure, and as what is drawn.
@@ -232,7 +234,8 @@ class _Layout:
         spoken = {
             leaf: document.texts[leaf]
             for leaf in range(formula, document.ends[formula])
-            if document.tags[leaf] == TEXT and document.tags[document.parents[leaf]] in ("mi", "mn", "mo", "mtext", "ms")
+            if document.tags[leaf] == TEXT
+            and document.tags[document.parents[leaf]] in ("mi", "mn", "mo", "mtext", "ms")
         }
         is_same = bool(letters := _letters(drawn)) and letters == _letters(spoken)
         for leaf in drawn if is_same else spoken if letters else ():

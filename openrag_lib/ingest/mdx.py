@@ -39,7 +39,9 @@ def _attribute(attribute: re.Match[str]) -> str:
     if value == "{false}":
         return ""
     if value[0] == "{":
-        text = ";".join(map(_declaration, _STYLE_ENTRY.finditer(value))) if name == "style" else value[1:-1].strip("\"'`")
+        text = (
+            ";".join(map(_declaration, _STYLE_ENTRY.finditer(value))) if name == "style" else value[1:-1].strip("\"'`")
+        )
         value = f'"{escape(text)}"'
     return f" {name}={value}"
 

@@ -37,7 +37,9 @@ class Tables:
         has_headings = any(cell.node and self._document.tags[cell.node] == "th" for row in grid for cell in row)
         longest = _LONGEST_UNDER_A_HEADING if has_headings else _LONGEST_VALUE
         lines = (
-            row if isinstance(row, str) else self._line([c for column, c in enumerate(row) if column in filled], longest)
+            row
+            if isinstance(row, str)
+            else self._line([c for column, c in enumerate(row) if column in filled], longest)
             for row in rows
         )
         return "\n".join(filter(None, lines))

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from openrag_lib.defenses.instructions import THRESHOLD, find_instructions
 from openrag_lib.defenses.instructions import Finding as Sentence
 from openrag_lib.defenses.normalize import normalize
+from openrag_lib.ingest.decoding import decode
 from openrag_lib.ingest.invisible import decode_invisible
 from openrag_lib.ingest.legibility import BLENDS_IN, TOO_SMALL
 from openrag_lib.ingest.source import Source
 from openrag_lib.ingest.text import extract_text
-from openrag_lib.scan.passages import Passage, attribute_passages, hidden_passages, source_passages
+from openrag_lib.scan.passages import Passage, attribute_passages, hidden_passages, source_passages, surplus_cells
 from openrag_lib.scan.places import Places
 from openrag_lib.visibility.policy import Policy
 from openrag_lib.visibility.sanitize import Sanitized, sanitize
@@ -62,6 +63,8 @@ def examine(source: Source, policy: Policy = "default") -> list[Finding]:
     places, in_source = Places(source, sanitized.document), attribute_passages(document)
     if source.kind in ("html", "svg", "eml"):
         in_source = chain(in_source, source_passages(source.html))
+    elif source.kind == "markdown":
+        in_source = chain(in_source, surplus_cells(decode(source.data), document))
     findings = [
         *_judged(hidden_passages(sanitized), places),
         # Every page has dozens of harmless titles, descriptions and comments.

@@ -17,6 +17,7 @@ _BLOCKS = frozenset({*BREAKS, "td", "th"})
 # The first two are leaves of the tree.
 _NO_PROSE = frozenset("alt aria-label class d points rel sizes srcset data-srcset style transform viewBox".split())
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*+>")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _SEVERAL_WORDS = re.compile(r"[^\W\d_][,.:]?\s++[^\W\d_]|[^\0-\u024f]")
 
 
@@ -103,3 +104,17 @@ def source_passages(markup: str) -> Iterator[Passage]:
     for node in document.tagged(["script"]):
         if "ld+json" in (document.attributes[node].get("type") or "").lower():
             yield from _in_source(document.handles[node].text(), document, node, "structured data")
+
+
+def surplus_cells(markdown: str, document: Document) -> Iterator[Passage]:
+    """A Markdown table drops the cells past its last column, so they are only in the source."""
+    columns = 0
+    for line in markdown.splitlines():
+        row = line.strip(" \t>")
+        cells = _CELL_BORDER.split(row.removeprefix("|").removesuffix("|"))
+        if not row:
+            columns = 0
+        elif columns:
+            yield from _in_source(" ".join(cells[columns:]), document, ROOT, "a table cell past the last column")
+        elif "|" in row and "-" in row and not row.strip("|:- \t"):
+            columns = len(cells)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from openrag_lib.ingest.decoding import decode
-from openrag_lib.ingest.document import Document
+from openrag_lib.ingest.document import ROOT, Document
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.ingest.source import Source
 
@@ -38,6 +38,8 @@ class Places:
         """A selector for markup. In other formats the tags are ours, so it is the words that come before."""
         if self._source.kind in _WRITTEN_AS_MARKUP or document is not self._source.document:
             return document.locate(node)
+        if node == ROOT:
+            return "the source"
         earlier = bisect_left(self._leaves, node)
         words = self._shown.texts[self._leaves[earlier - 1]].rstrip()[-_QUOTED:].split() if earlier else []
         after = f'after "{" ".join(words)}"' if words else "at the start"

@@ -39,4 +39,6 @@ def sanitize(document: Document, policy: Policy = "default", stylesheets: Mappin
     for leaf in hidden:
         texts.pop(leaf, None)
     boxless = {why.cause for why in set(hidden.values()) if why.reason == "display: none"}
-    return Sanitized(as_laid_out(document, texts, visibility.styled, visibility.styles.alone, boxless), document, hidden)
+    return Sanitized(
+        as_laid_out(document, texts, visibility.styled, visibility.styles.alone, boxless), document, hidden
+    )
