@@ -12,6 +12,7 @@ import pytest
 from support import REPOSITORY, SENTENCE, warc
 
 from openrag_lib.attacks.pdf_pages import write_pdf
+from openrag_lib.bench.cluster import Cluster
 from openrag_lib.cli import main
 from openrag_lib.corpus.streaming import Stream
 from openrag_lib.progress import Progress
@@ -206,6 +207,13 @@ def test_dask_finds_the_same():
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
         assert (scan("site", "--scheduler", cluster.scheduler_address), unread()) == local
+
+
+def test_on_dask_an_item_that_kills_its_worker_is_named():
+    dask = pytest.importorskip("dask")
+    pytest.importorskip("distributed")
+    with dask.config.set({"distributed.scheduler.allowed-failures": 0}):
+        assert list(Cluster(workers=2).map(eval, ["__import__('os')._exit(1)"], lambda item: "failed")) == ["failed"]
 
 
 def test_progress_counts_up_to_every_entry(monkeypatch, capsys):
