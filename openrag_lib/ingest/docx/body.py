@@ -18,7 +18,7 @@ from openrag_lib.ingest.docx.formatting import (
 )
 from openrag_lib.ingest.docx.numbering import Numbering
 from openrag_lib.ingest.docx.package import NOTHING, Package, child, is_on, value, whole_number
-from openrag_lib.ingest.docx.tables import inside, merged_cells, special_parts
+from openrag_lib.ingest.docx.tables import inside, merged_cells, special_parts, style_paths
 from openrag_lib.ingest.legibility import SMALLEST_FONT
 from openrag_lib.ingest.limits import MAX_DOCX_DEPTH, check
 from openrag_lib.ingest.markup import unseen
@@ -242,7 +242,7 @@ class _Body:
             for column, cell in enumerate(cells):
                 edges = {"firstCol": column == 0, "lastCol": column == len(cells) - 1}
                 edges |= {"firstRow": number == 0, "lastRow": number == len(rows) - 1}
-                paths = ["", *(f"tblStylePr[@type='{part}']/" for part in edges if edges[part] and part in uses)]
+                paths = style_paths([edge for edge in edges if edges[edge] and edge in uses])
                 in_cell = self._in_cell(in_row, style, paths, [own.find("shd"), cell.element.find("tcPr/shd")])
                 if cell.rows:
                     yield f"<td colspan={cell.columns} rowspan={cell.rows}>"
