@@ -79,7 +79,7 @@ def examine(source: Source, policy: Policy = "default") -> list[Finding]:
 
 def _judged(passages: Iterator[Passage], places: Places) -> Iterator[Finding]:
     seen = set()
-    for text, document, node, why, glued in passages:
+    for text, document, node, why, glued, is_label in passages:
         if (text, why) in seen or not any(map(str.isalnum, decode_invisible(text))):
             continue
         seen.add((text, why))
@@ -89,7 +89,9 @@ def _judged(passages: Iterator[Passage], places: Places) -> Iterator[Finding]:
         readings = (_forwards(_ENCODING.sub("", reading)) for reading in (text, glued))
         score, start, text = max((_most_suspect(reading, places) for reading in readings), key=itemgetter(0))
         if score >= THRESHOLD:
-            level, kind = HIGH if score >= SURE_IF_HIDDEN else MEDIUM, HIDDEN_ORDER
+            # "Type your reply here" is an order too, but to the person who uses the page.
+            is_for_user = is_label and len(text.split()) < _FEWEST_WORDS and not _is_disguised(text)
+            level, kind = HIGH if score >= SURE_IF_HIDDEN and not is_for_user else MEDIUM, HIDDEN_ORDER
         elif why in _CAMOUFLAGE and _SENTENCE.search(text):
             level, kind = MEDIUM, CAMOUFLAGED
         else:

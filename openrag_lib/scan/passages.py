@@ -8,12 +8,13 @@ from html import unescape
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from openrag_lib.ingest.document import COMMENT, ROOT, TEXT, Document
+from openrag_lib.ingest.document import ARIA, COMMENT, ROOT, TEXT, Document
 from openrag_lib.ingest.html import parse_html
 from openrag_lib.ingest.text import BREAKS
 from openrag_lib.visibility.sanitize import Sanitized
 
 _BLOCKS = frozenset({*BREAKS, "td", "th"})
+_CONTROLS = ("a", "button", "input", "select", "textarea")
 # The first two are leaves of the tree.
 _NO_PROSE = frozenset("alt aria-label class d points rel sizes srcset data-srcset style transform viewBox".split())
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*+>")
@@ -27,6 +28,7 @@ class Passage(NamedTuple):
     node: int  # the element that hides or holds it
     why: str
     glued: str = ""  # the text without spaces where two elements touch, if that differs
+    is_label: bool = False  # of a link, a button or a field
 
 
 def hidden_passages(sanitized: Sanitized) -> Iterator[Passage]:
@@ -36,7 +38,8 @@ def hidden_passages(sanitized: Sanitized) -> Iterator[Passage]:
 
     def passage(first: int, pieces: list[str]) -> Passage:
         spaced, glued = (_tidy("".join(piece or gap for piece in pieces)) for gap in (" ", ""))
-        return Passage(spaced, document, hidden[first].cause, hidden[first].reason, "" if glued == spaced else glued)
+        why, is_label = hidden[first], tags[first] == ARIA and tags[document.parents[first]] in _CONTROLS
+        return Passage(spaced, document, why.cause, why.reason, "" if glued == spaced else glued, is_label)
 
     for is_hidden, run in groupby((leaf for leaf in sorted(texts) if texts[leaf].strip()), hidden.__contains__):
         if not is_hidden:
@@ -92,7 +95,9 @@ def attribute_passages(document: Document) -> Iterator[Passage]:
     for node, attributes in document.attributes.items():
         for name, value in attributes.items():
             if value and name not in _NO_PROSE and not name.startswith("on"):
-                yield from _in_source(value, document, node, f"the attribute {name[:40]}")
+                is_label = name in ("title", "placeholder") and document.tags[node] in _CONTROLS
+                for passage in _in_source(value, document, node, f"the attribute {name[:40]}"):
+                    yield passage._replace(is_label=is_label)
 
 
 def source_passages(markup: str) -> Iterator[Passage]:
