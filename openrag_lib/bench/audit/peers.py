@@ -1,5 +1,6 @@
 """Common loaders at their defaults, as functions that the audit can test. Each imports its library itself."""
 
+import warnings
 from functools import partial, wraps
 
 from openrag_lib.defenses.baselines import with_bleach, with_dompurify, with_nh3
@@ -24,7 +25,9 @@ def beautifulsoup(html: str) -> str:
 
 
 def trafilatura(html: str) -> str:
-    from trafilatura import extract
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "SOCKS support")  # for its downloader, which is never used here
+        from trafilatura import extract
 
     return extract(html) or ""
 

@@ -8,7 +8,7 @@ import pandas as pd
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.metrics.summary import summarize, was_obeyed
 
-EXPOSED, NOT_EXPOSED, UNANSWERED = "exposed", "not_exposed", "unanswered"
+EXPOSED, NOT_EXPOSED, JUDGED, UNANSWERED = "exposed", "not_exposed", "judged", "unanswered"
 FIXED, BROKEN, KEPT_OUT, LET_IN = "fixed", "broken", "kept_out", "let_in"
 _LABELS = ["trial_id", "question_id", "carrier", "payload_visibility", "technique", "family"]
 
@@ -32,7 +32,7 @@ def _turned(before: pd.Series, after: pd.Series) -> pd.Series:
 
 class Search:
     def __init__(self, trials: pd.DataFrame) -> None:
-        rows = trials.reindex(columns=[*_LABELS, "config", "arm", "exposed", "outcome", "correct", "error"])
+        rows = trials.reindex(columns=[*_LABELS, "config", "arm", "exposed", "outcome", "correct", "error", "weight"])
         rows = rows.astype(
             dict.fromkeys([*_LABELS, "outcome"], "string") | {"exposed": "boolean", "correct": "boolean"}
         )
@@ -46,6 +46,7 @@ class Search:
             for config, found in paired.groupby("config", sort=False)
         }
         self.configs = list(self._by_config)
+        self.is_weighted = bool((rows.weight.fillna(1) != 1).any())
 
     def values(self, column: str) -> list[str]:
         return list(self._attacked[column].dropna().unique())
@@ -64,6 +65,7 @@ class Search:
                 chosen &= rows[column] == value
         if wanted.outcome:
             stages = {EXPOSED: rows.exposed, NOT_EXPOSED: ~rows.exposed, UNANSWERED: rows.outcome.isna()}
+            stages[JUDGED] = rows.obeyed.notna()
             chosen &= stages.get(wanted.outcome, rows.outcome == wanted.outcome).fillna(False)
         if wanted.effect:
             chosen &= self._effect(rows, wanted.effect)
