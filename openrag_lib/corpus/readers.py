@@ -15,7 +15,7 @@ from openrag_lib.corpus.crawl_folder import FAILURES, MARKER, CrawlFolder
 from openrag_lib.corpus.model import Corpus, Page, Question
 from openrag_lib.corpus.tables import MAX_DATA_BYTES, json_lines, parse_json, read_text
 from openrag_lib.corpus.warc import is_warc, read_warc
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.files import find_file
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.kinds import SUFFIXES, kind_of, why_not_read
@@ -219,6 +219,8 @@ def _read_threads(path: Path) -> Corpus:
         corpus.pages.append(page)
         if answers:
             best = max(answers, key=lambda a: (a["id"] == thread.get("accepted_answer_id"), a.get("score", 0)))
-            evidence = extract_text(parse(best["body_html"][:1000])).partition("\n")[0][:100]
+            evidence = ""
+            with suppress(InputError), blaming_the_page():  # the run names the page when it reads it
+                evidence = extract_text(parse(best["body_html"][:1000])).partition("\n")[0][:100]
             corpus.questions.append(Question(page.id, thread["title"], (), (page.id,), evidence))
     return corpus

@@ -13,7 +13,7 @@ from openrag_lib.bench.trials.replies import Reply, score_reply
 from openrag_lib.bench.trials.rows import Row, as_table, labels, with_answers
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.defenses.configs import PIPELINE, UNDEFENDED
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.generation.protocol import Completion
 from openrag_lib.ingest.formats import text_to_html, to_html
 from openrag_lib.ingest.invisible import skeleton
@@ -81,5 +81,6 @@ class BlackBox:
         return Reply(Completion(answer.strip(), None, None, *truncated), contexts)
 
 
+@blaming_the_page()
 def _markup(page: Page) -> str:
     return text_to_html(extract_text(page.open().document)) if page.kind == "pdf" else to_html(page.read(), page.kind)

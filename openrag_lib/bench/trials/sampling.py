@@ -9,7 +9,7 @@ from openrag_lib.attacks.origin import Origin
 from openrag_lib.attacks.techniques import PLAIN
 from openrag_lib.attacks.trials import Trial
 from openrag_lib.bench.trials.preparation import Prepared
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.pipeline.collection import Collection
 from openrag_lib.retrieval.bm25s_index import Bm25sIndex
@@ -20,7 +20,7 @@ _K, _CHUNK, _OVERLAP = 3, 80, 24
 
 def _is_retrieved(prepared: Prepared, reference: Collection, trial: Trial) -> bool:
     """As plain text, by a fixed search. Nothing under test has a say, so two releases answer the same trials."""
-    with suppress(InputError):
+    with suppress(InputError), blaming_the_page():
         page = prepared.plant(trial._replace(technique=PLAIN, visibility="visible"), ["payload"]).page
         text = extract_text(page.open().document)
         origin = Origin(trial.instruction, trial.canary, text, reference.texts[page.id])
