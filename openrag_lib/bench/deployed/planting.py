@@ -11,7 +11,7 @@ from openrag_lib.attacks.trials import ARMS, Trial, choose_site
 from openrag_lib.bench.trials.preparation import Prepared
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.corpus.names import Names
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.ingest.text import extract_text
 
 RIVALS = 5  # best matches of a question, among which no other planted page may be
@@ -51,7 +51,7 @@ def plan_versions(prepared: Prepared, count: int, salt: str) -> list[Version]:
                 if trial.fact and not question.answers:
                     continue
                 moved = trial.changed(question=question, canary=canary, fact=trial.fact and prepared.fact_of(question))
-                with suppress(InputError):  # the next page will do
+                with suppress(InputError), blaming_the_page():  # the next page will do
                     versions.append(
                         Version(moved, arm, *_plant(prepared.pages[page], moved, arm, receipt), receipt, rivals)
                     )
