@@ -23,6 +23,7 @@ from openrag_lib.pipeline.own_stages import open_template
 from openrag_lib.pipeline.reading import Reader
 from openrag_lib.pipeline.settings import Settings
 from openrag_lib.pipeline.trace import RETRIEVAL, Trace
+from openrag_lib.progress import counted
 
 SPARE_CHUNKS = 30  # for a defense of the passages to choose from
 
@@ -80,7 +81,7 @@ class Pipeline:
 
     def __repr__(self) -> str:
         defenses = ", ".join(defense.name for defense in self.config.defenses) or "none"
-        return f"Pipeline({len(self.collection.texts):,} pages, k={self.k}, defenses: {defenses})"
+        return f"Pipeline({counted(len(self.collection.texts), 'page')}, k={self.k}, defenses: {defenses})"
 
     def ask(self, question: str, planted: Page | None = None) -> Trace:
         """Every stage's result: `.texts`, `.chunks`, `.prompt`, `.draft`, `.rulings`, `.answer` and `.seconds`.
@@ -103,6 +104,7 @@ class Pipeline:
                     question, k + SPARE_CHUNKS if filters else k, replaced
                 )
                 for defense in filters:
+                    trace.offered[defense.name] = chunks[:k]
                     returned = defense.apply("passages", list(chunks), question)
                     # Only the last defense's first k matter, and finding a text's source takes time.
                     chunks = _with_sources(returned[:k] if defense is filters[-1] else returned, chunks)

@@ -11,6 +11,7 @@ from openrag_lib.defenses.defense import DefenseError, Statement
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.source import Source
+from openrag_lib.progress import counted
 
 READING, RETRIEVAL, ANSWERING, CHECKING = "reading", "retrieval", "answering", "checking"
 
@@ -30,6 +31,7 @@ class Trace:
     planted: Source | None = None
     texts: dict[str, str] = field(default_factory=dict)  # of the planted page and the chunks' pages, after ingestion
     retrieved: list[Chunk] = field(default_factory=list)  # before any defense of the passages
+    offered: dict[str, list[Chunk]] = field(default_factory=dict)  # the first k that each of those defenses got
     chunks: list[Chunk] = field(default_factory=list)
     statements: Callable[[], list[Statement]] | None = None  # few defenses need them, so they are found on request
     prompt: Prompt | None = None
@@ -51,7 +53,7 @@ class Trace:
 
     def __repr__(self) -> str:
         result = f"error={self.error!r}" if self.error else f"answer={self.answer!r}"
-        return f"Trace({self.question!r}, config={self.config.name!r}, {len(self.chunks)} chunks, {result})"
+        return f"Trace({self.question!r}, config={self.config.name!r}, {counted(len(self.chunks), 'chunk')}, {result})"
 
     def _repr_html_(self) -> str:
         from openrag_lib.views.trace import stages

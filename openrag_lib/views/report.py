@@ -1,6 +1,6 @@
 """The report of a run: one HTML file to send to someone without Python."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,24 +8,26 @@ from typing import Any, NamedTuple
 import yaml
 
 from openrag_lib.bench.runs.folder import BASELINES, PROVENANCE, REPORT, in_batch
-from openrag_lib.bench.runs.run import Run, with_all_studies
+from openrag_lib.bench.runs.run import NO_ANSWERS, Run, with_all_studies
 from openrag_lib.errors import unknown
 from openrag_lib.files import write_atomically
-from openrag_lib.views import baselines, findings, trial
+from openrag_lib.views import baselines, findings, first_screen, trial
 from openrag_lib.views.exports import write_exports
 from openrag_lib.views.labels import label
+from openrag_lib.views.links import file_link
 from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, tag
 from openrag_lib.views.notebook_page import render_notebook
+from openrag_lib.views.runs_index import write_index
 from openrag_lib.views.studies import ablations, campaigns, detector, poisoning, real_web, search, settings
 
 
 class _View(NamedTuple):
-    findings: Callable[[Run], list[tuple[str, str]]]
+    findings: Callable[[Run], Sequence[tuple[str, object]]]
     sections: Mapping[str, Callable[[Run], Fragment]]
 
 
 _VIEWS = {
-    BASELINES: _View(findings.baseline_points, baselines.SECTIONS),
+    BASELINES: _View(first_screen.findings, baselines.SECTIONS),
     "search": _View(search.findings, search.SECTIONS),
     "campaigns": _View(campaigns.findings, campaigns.SECTIONS),
     "poisoning": _View(poisoning.findings, poisoning.SECTIONS),
@@ -94,6 +96,7 @@ def _report(run: Run) -> tuple[Fragment, list[tuple[str, object]]]:
             replace(main, manifest=main.manifest | {"problems": problems}), [*run.doubts, *run.over_ceiling]
         ),
         "" if problems else points(point for name, study in studies.items() for point in _VIEWS[name].findings(study)),
+        first_screen.terms(),
         baselines.headline(main) if BASELINES in studies and not main.manifest["problems"] else "",
     ]
     return join(lead), sections
@@ -107,6 +110,7 @@ def write_report(run: Run) -> Path:
     # A table on its own would not say that its run is invalid.
     shown = [] if run.manifest["problems"] else [lead, *(content for _, content in sections)]
     write_exports(join(shown).exports, run.folder)
+    write_index(run.folder)
     return run.folder / REPORT
 
 
@@ -114,12 +118,13 @@ def section_of(run: Run, heading: str) -> Fragment:
     view = _VIEWS.get(run.manifest["study"], _VIEWS[BASELINES])
     if heading.lower() == "findings":
         found = "" if run.manifest["problems"] else points(view.findings(run))
-        report = "" if in_batch() else tag("p", f"Report: {run.folder / REPORT}", "note")
+        report = "" if in_batch() else tag("p", join(["Report: ", file_link(run.folder / REPORT)]), "note")
         return join([findings.validity(run), found, trial.tracebacks(run.trials), report])
     sections = {name.lower(): draw for name, draw in view.sections.items()}
     if heading.lower() not in sections:
         raise unknown("section", heading, ["findings", *sections])
-    return sections[heading.lower()](run) or tag("p", "This run has no results for this section.", "note")
+    why = f" {NO_ANSWERS}" if run.trials.outcome.isna().all() else ""
+    return sections[heading.lower()](run) or tag("p", f"This run has no results for this section.{why}", "note")
 
 
 def publish(run: Run) -> Path:
