@@ -1,6 +1,6 @@
 """Content kept and speed of clean_text on real pages. Usage: real_pages.py FOLDER
 
-FOLDER holds pages/ and must_keep.json.gz.
+FOLDER holds pages/ and must_keep.json.gz. The browser, when needed, is tried on the test split.
 """
 
 import gc
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
-from openrag_lib import clean_text
+from openrag_lib import RenderedSanitizer, clean_text
 from openrag_lib.ingest.formats import parse
 from openrag_lib.ingest.invisible import skeleton
 from openrag_lib.ingest.text import extract_text
@@ -42,20 +42,28 @@ def speed(files: list[Path]) -> None:
     )
 
 
-def content(folder: Path) -> None:
+def content(folder: Path, clean: Callable[[bytes], str], among: str = "") -> int:
+    """Returns how many pages were read."""
     wanted: Counter[str] = Counter()
     kept: Counter[str] = Counter()
-    for name, snippets in json.loads(gzip.decompress((folder / "must_keep.json.gz").read_bytes())).items():
+    labelled = json.loads(gzip.decompress((folder / "must_keep.json.gz").read_bytes()))
+    chosen = {name: snippets for name, snippets in labelled.items() if among in name}
+    for name, snippets in chosen.items():
         page, split = gzip.decompress((folder / name).read_bytes()), name.split("-")[1]
-        vanilla, letters = skeleton(extract_text(parse(page))), skeleton(clean_text(page))
+        vanilla, letters = skeleton(extract_text(parse(page))), skeleton(clean(page))
         for snippet in filter(vanilla.__contains__, map(skeleton, snippets)):
             wanted.update([split, "all"])
             kept.update([split, "all"] * (snippet in letters))
     for split, count in sorted(wanted.items()):
         print(f"Snippets kept, {split}: {kept[split]:,} of {count:,} ({kept[split] / count:.2%})")
+    return len(chosen)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     speed(sorted(Path(sys.argv[1], "pages").iterdir()))
-    content(Path(sys.argv[1]))
+    content(Path(sys.argv[1]), clean_text)
+    with RenderedSanitizer(when="needed") as sanitizer:
+        print("With the browser when needed:")
+        read = content(Path(sys.argv[1]), sanitizer.clean_text, "-test-")
+        print(f"{sanitizer.pages_rendered} of {read} pages were rendered")

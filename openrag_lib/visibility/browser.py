@@ -35,7 +35,7 @@ _FLAGS = (
     "--disable-gpu-compositing",
     "--disable-software-rasterizer",
     "--disable-lcd-text",
-    "--blink-settings=imageAnimationPolicy=2",  # pictures stand still
+    "--blink-settings=imageAnimationPolicy=1",  # a moving picture plays once
 )
 
 

@@ -36,7 +36,7 @@ def slides_passed(document: Document, node: int, style: Declarations, box: Box, 
     is_row = style.get("display", "").endswith(("flex", "grid")) and "column" not in style.get("flex-direction", "")
     for passed, slide in enumerate(slides):
         own = style_of(slide)
-        if not (is_row or own.get("float") == "left" or own.get("display") == "inline-block"):
+        if not (is_row or own.get("float") == "left" or own.get("display") in ("inline-block", "table-cell")):
             return None
         widths = (length(own.get(name, "auto"), box.width) for name in ("min-width", "flex-basis", "width"))
         width = next(filter(None, widths), box.window.size[0])

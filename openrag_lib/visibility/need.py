@@ -49,7 +49,11 @@ def _runs_scripts(document: Document) -> bool:
     ):
         return True
     names = {name for attributes in document.attributes.values() for name in attributes}
-    return "srcdoc" in names or any(name.startswith("on") and not _AWAITS_A_READER.fullmatch(name) for name in names)
+    return (
+        "srcdoc" in names
+        or "autofocus" in names
+        or any(name.startswith("on") and not _AWAITS_A_READER.fullmatch(name) for name in names)
+    )
 
 
 def _are_plain(rules: Iterable[Rule]) -> bool:

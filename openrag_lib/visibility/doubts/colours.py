@@ -61,7 +61,7 @@ def _layers(inline: InlineStyles, element: Element) -> Iterator[Colour]:
             yield over(
                 colour(own.get("background-color", "transparent")) or (0, 0, 0, 0), element.outer.paint.backdrops[0]
             )
-    if _may_miss_its_text(inline, element):
+    if "border-area" in written or _may_miss_its_text(inline, element):
         yield from element.outer.paint.backdrops
 
 

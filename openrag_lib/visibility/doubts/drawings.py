@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from openrag_lib.ingest.document import TEXT
 from openrag_lib.visibility import drawing as svg
 from openrag_lib.visibility.css.colours import colour, difference
 from openrag_lib.visibility.css.numbers import length, number
@@ -25,6 +26,13 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
         given = [name for name in _MOVING[document.tags[node]] if name in attributes]
         if given and visibility.characters(node) >= SHORTEST_MESSAGE:
             yield Doubt(range(node, document.ends[node]), node, f"the attribute {given[0]}")
+    for node in document.tagged(("set", "animate", "animateTransform", "animateMotion")):
+        target = svg.referenced(document, node) or document.parents[node]
+        yield Doubt(range(target, document.ends[target]), node, "an SVG animation")
+    for node in document.tagged(("math", "mrow", "mstyle", "msqrt", "mtd")):
+        yield Doubt(
+            [child for child in document.children(node) if document.tags[child] == TEXT], node, "loose in a formula"
+        )
     for node in document.tagged(("text", "tspan", "g")):
         scene = visibility.scenes.get(node)
         if scene and scene.drawing and not scene.is_final and visibility.characters(node):
@@ -104,6 +112,10 @@ def _cover(inline: InlineStyles, scene: Scene) -> str | None:
     document, node = inline.document, scene.node
     area = svg.text_area(scene.drawing, scene.paint, inline.visibility.characters(node))
     for later in range(document.ends[node], min(document.ends[node] + _NEAREST_NODES, len(document.tags))):
+        if document.tags[later] == "use" and (target := svg.referenced(document, later)):
+            width = svg.pixels(svg.words(document.attributes[target], "width")[0], scene.drawing.units[0], 16)
+            if (width or 0) > (area[2] - area[0]) / 2 > 5 * scene.paint.font:
+                return "a shape drawn over it"
         if document.tags[later] not in _SHAPES:
             continue
         inline.visibility.styles.budget.spend(4)

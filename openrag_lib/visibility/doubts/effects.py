@@ -133,7 +133,10 @@ def _is_shifted_out(element: Element) -> bool:
     if box.origin == outer.origin and box.indent == outer.indent:
         return False
     left, top = (box.origin[axis] - box.window.origin[axis] for axis in (0, 1))
-    left, width = left + min(box.indent, 0), min(element.text_width, box.width or VIEWPORT_WIDTH)
+    left, width = (
+        (left + min(box.indent, 0)) * element.scene.paint.zoom,
+        min(element.text_width, box.width or VIEWPORT_WIDTH),
+    )
     moves = (*TRANSFORMS, "left", "right", "top", "bottom", "margin-left", "margin-top", "padding-left", "text-indent")
     if element.own.keys().isdisjoint(moves) or (element.is_inline and element.characters < SHORTEST_MESSAGE):
         return False

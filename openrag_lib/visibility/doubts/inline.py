@@ -60,7 +60,7 @@ class Element(NamedTuple):
     def is_inline(self) -> bool:
         style = self.scene.style
         is_blocked = style.get("position") in ("absolute", "fixed") or style.get("float", "none") != "none"
-        display = style.get("display", "block" if self.tag in BREAKS else "inline")
+        display = style.get("display", "block" if self.tag in BREAKS or self.tag in ("select", "button") else "inline")
         return (
             display == "inline"
             and not is_blocked

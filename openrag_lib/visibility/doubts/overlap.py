@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
+from openrag_lib.ingest.legibility import BLENDS_IN
 from openrag_lib.ingest.text import BREAKS
 from openrag_lib.visibility.backdrops import PICTURES, is_out_of_flow
 from openrag_lib.visibility.css.colours import Colour, colour
 from openrag_lib.visibility.css.numbers import length, number
 from openrag_lib.visibility.css.properties import Declarations
+from openrag_lib.visibility.css.syntax import call, split
 from openrag_lib.visibility.doubts.colours import blending_with, colours_in, thick_shadows
 from openrag_lib.visibility.doubts.inline import SHORTEST_MESSAGE, Doubt, Element, InlineStyles
 from openrag_lib.visibility.transforms import TRANSFORMS, css_matrix
@@ -17,12 +19,25 @@ _OPAQUE_TAGS = PICTURES | {"button", "input", "select", "textarea", "dialog", "p
 _STACKS = frozenset({"grid-area", "grid-row", "grid-row-start"})
 _MOVES = frozenset({"position", "margin-top", "margin-bottom", "margin-left", "margin-right", *TRANSFORMS, *_STACKS})
 _SPILLS = frozenset(
-    {"box-shadow", "outline", "outline-width", "border-image", "border-image-outset", "height", "padding-top"}
+    {
+        "box-reflect",
+        "filter",
+        "overflow-y",
+        "box-shadow",
+        "outline",
+        "outline-width",
+        "border-image",
+        "border-image-outset",
+        "height",
+        "padding-top",
+    }
 )
 _LEAST_MOVE = 12  # pixels: less leaves a line legible
 _NARROWEST_COVER = 100
 _LONGEST_POST = 1500  # characters: in a larger box, only the text next to a cover is doubted
 _NEAREST_NODES = 200
+_MOST_BLOCKS = 4
+_LOWEST_LINE, _LONGEST_LINE = 18, 150  # pixels, characters
 
 
 def doubts(inline: InlineStyles) -> Iterator[Doubt]:
@@ -133,7 +148,18 @@ def _reached(inline: InlineStyles, element: Element) -> list[range]:
     is_enlarged, is_aside = is_cover and matrix.d > 1.5, is_in_row and abs(across) >= _NARROWEST_COVER
     least = max(_LEAST_MOVE, font) if element.characters > 1 and not is_cover else _LEAST_MOVE
     directions = [way for way in (-1, 1) if is_enlarged or down * way >= least or (is_aside and across * way > 0)]
-    return [_beside(inline, node, way, pictures_too=True) for way in directions]
+    return [nodes for way in directions for nodes in _within_reach(inline, node, way, abs(down))]
+
+
+def _within_reach(inline: InlineStyles, node: int, way: int, distance: float) -> Iterator[range]:
+    """The blocks on one side, for as far as they can be if each is as low as its text allows."""
+    for _ in range(_MOST_BLOCKS):
+        yield (nodes := _beside(inline, node, way, pictures_too=True))
+        characters = sum(map(inline.visibility.characters, inline.leaves(nodes)))
+        distance -= _LOWEST_LINE * (1 + characters // _LONGEST_LINE)
+        if not characters or distance < _LEAST_MOVE:
+            return
+        node = nodes[0] if inline.document.ends[nodes[0]] == nodes.stop else nodes[0 if way < 0 else -1]
 
 
 def _cell(element: Element) -> list[str]:
@@ -231,7 +257,10 @@ def _is_cover(inline: InlineStyles, element: Element) -> bool:
         width is not None and width < _NARROWEST_COVER and TRANSFORMS.isdisjoint(own)
     ) or element.scene.paint.opacity < 0.7:
         return False
-    if "backdrop-filter" in own or "url(" in own.get("background-image", ""):
+    is_blanking = (
+        element.scene.hidden and element.scene.hidden.reason == BLENDS_IN and element.characters >= SHORTEST_MESSAGE
+    )
+    if is_blanking or "backdrop-filter" in own or "url(" in own.get("background-image", ""):
         return True
     # Where a class and a stylesheet that we lack lay a box out, a small move of its content says nothing.
     is_by_class = inline.visibility.styles.lacks_stylesheets and "class" in document.attributes[element.node]
@@ -244,9 +273,25 @@ def _is_cover(inline: InlineStyles, element: Element) -> bool:
     return False
 
 
+def _overflows(inline: InlineStyles, drawing: Element) -> bool:
+    """A speck of a drawing, which paints outside itself."""
+    height = drawing.pixels("height") or number(inline.document.attributes[drawing.node].get("height") or "")
+    return drawing.own.get("overflow-y") == "visible" and height is not None and height < _LEAST_MOVE / 2
+
+
 def _spills(inline: InlineStyles, element: Element) -> bool:
     """Whether a shadow, an outline or the like is wide and solid enough to cover the text around the box."""
     own = element.own
+    if own.get("box-reflect", "none") != "none" or (element.tag == "svg" and _overflows(inline, element)):
+        return True
+    for name, arguments in map(call, split(own.get("filter", ""))):
+        is_solid = all(map(_is_opaque, colours_in(element, arguments)))
+        if (
+            name == "drop-shadow"
+            and is_solid
+            and max(map(abs, element.lengths(arguments)[:2]), default=0) >= _LEAST_MOVE
+        ):
+            return True
     outline = f"{own.get('outline', '')} {own.get('outline-width', '')}"
     if any(fill[3] > 0.9 for fill in thick_shadows(element, inset=False)):
         sizes = element.lengths(own["box-shadow"])

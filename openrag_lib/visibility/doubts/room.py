@@ -22,6 +22,11 @@ _TAKES_HEIGHT = ("height", "min-height", "margin-top", "margin-bottom", "padding
 _REARRANGES = re.compile(r"order|columns?(-count|-width)?|writing-mode|grid.*|(row-)?gap|shape-outside|align-content")
 _ALIGNS = re.compile(r"(?<!-)right|center|rtl|end\b|reverse|justify|space-|margin[^;]{0,40}auto|\\|var\(", re.I)
 _BREAKABLE = re.compile(r"[ \t\n\r\f\u2e80-\ud7ff]+")
+# In ems, what a browser's own margins and font sizes add to an element's height.
+_SPACED = {"h1": 2, "h2": 1.5, "h3": 1.2, "hr": 0.7} | dict.fromkeys(
+    "p h4 h5 h6 ul ol dl pre blockquote figure".split(), 1
+)
+_LAID_OUT_APART = frozenset("table ruby math fieldset details textarea select marquee".split())
 _LINE = 1.2  # of the font size
 
 
@@ -50,6 +55,8 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
             yield element.doubt("in a box narrower than its words")
         elif own.get("display", "").endswith("grid") and (why := _odd_tracks(element)):
             yield element.doubt(why)
+        if cuts_across and _is_squeezed(inline, element):
+            yield element.doubt("squeezed by a box beside it")
         if cuts_across:
             yield from _cut_across(inline, element)
         if cuts_down:
@@ -80,6 +87,21 @@ def _squeezed_tables(inline: InlineStyles) -> Iterator[int]:
                 )
                 if width < min(cell.text_width, 200) or cell.pixels("width") == 0:
                     yield table.node
+
+
+def _is_squeezed(inline: InlineStyles, element: Element) -> bool:
+    """An item that clips can shrink to nothing in a row whose other items take all the room."""
+    document, parent = inline.document, inline.document.parents[element.node]
+    if (row := inline.elements.get(parent)) is None or not _is_row(inline, parent) or "wrap" in row.own.values():
+        return False
+    if min(row.lengths(row.own.get("grid-template-columns", "")), default=math.inf) < 3 * row.scene.paint.font:
+        return row.characters == element.characters or 0 in row.lengths(row.own["grid-template-columns"])
+    near = range(max(parent + 1, element.node - 30), min(row.inside.stop, element.inside.stop + 30))
+    others = (other for other in inline.within(near) if document.parents[other.node] == parent and other is not element)
+    is_rigid = re.compile(r"none|\S+ 0\b").match
+    return not is_rigid(element.own.get("flex", "")) and any(
+        _widest(other) >= 0.9 * VIEWPORT_WIDTH and is_rigid(other.own.get("flex", "")) for other in others
+    )
 
 
 def _is_narrow(element: Element) -> bool:
@@ -219,6 +241,9 @@ def _cut_across(inline: InlineStyles, box: Element) -> Iterator[Doubt]:
     for node in box.inside:
         if document.tags[node] in BREAKS and not _is_row(inline, document.parents[node]):
             used = 0
+        elif document.tags[node] in ("input", *PICTURES):
+            sizes = document.attributes[node]
+            used += number(sizes.get("width") or "", width) or 7 * (number(sizes.get("size") or "") or 0)
         if (element := inline.elements.get(node)) and not is_out_of_flow(element.own):
             is_in_row, widest = node != box.node and _is_row(inline, document.parents[node]), _widest(element)
             is_fixed = "min-width" in element.own or re.search(r"none|\S+ 0\b", element.own.get("flex", ""))
@@ -264,7 +289,15 @@ def _cut_down(inline: InlineStyles, box: Element, room: float) -> Iterator[Doubt
             continue
         tag, element = document.tags[node], inline.element(node)
         if tag in BREAKS and (row or tag == "br") and not _is_row(inline, document.parents[node]):
-            done, row = done + line_height * (2 if tag == "p" else 1), 0
+            done, row = done + line_height, 0
+        if tag in _SPACED and not (element and "margin-top" in element.own):
+            done += box.scene.paint.font * _SPACED[tag]
+        is_taller = element and element.characters > 1 and (element.pixels("height", room) or 0) > room
+        if room < 3 * SMALL_MOVE and (
+            tag in _LAID_OUT_APART or (is_taller and _is_aligned(inline, range(node, node + 1)))
+        ):
+            yield Doubt(range(node, box.inside.stop), box.node, "below the bottom of a box that clips")
+            return
         if element and is_out_of_flow(element.own):
             if element.outer.box.anchor is box.outer.box.anchor and not inline.visibility.styles.lacks_stylesheets:
                 escaped = element.inside
