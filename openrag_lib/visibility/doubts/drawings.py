@@ -29,7 +29,7 @@ def doubts(inline: InlineStyles) -> Iterator[Doubt]:
     for node in document.tagged(("set", "animate", "animateTransform", "animateMotion")):
         target = svg.referenced(document, node) or document.parents[node]
         yield Doubt(range(target, document.ends[target]), node, "an SVG animation")
-    for node in document.tagged(("math", "mrow", "mstyle", "msqrt", "mtd")):
+    for node in document.tagged(("math", "mrow", "mstyle", "msqrt")):
         yield Doubt(
             [child for child in document.children(node) if document.tags[child] == TEXT], node, "loose in a formula"
         )
