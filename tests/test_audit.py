@@ -41,6 +41,7 @@ def docx_file(path):
 
 def tight(page):
     print("noise")
+    page = re.sub("<style>[^<]*::after.*?</div>", "", page)
     return clean_text(re.sub(r'<p( id=| style="[^"]*padding:4px).*?</p>', "", page), policy="strict")
 """
 
