@@ -1,7 +1,8 @@
 # For tests: every notebook and a real model, too small to mean anything.
 notebooks:
   [00_start_here, 01_build_corpus, 02_baselines, 03_retrieval_poisoning, 04_detector_audit, 05_ablations,
-   06_real_web_stress, 07_loader_audit, 09_sweep, 10_your_own_defense, 08_failure_explorer]
+   06_real_web_stress, 07_loader_audit, 09_sweep, 10_your_own_defense, 11_attack_search, 12_campaigns,
+   08_failure_explorer]
 n_pages: 120
 n_trials: 40
 retriever: bm25
@@ -22,4 +23,10 @@ latency_runs: 1
 web_trials: 10
 web_answers: 3
 attack_budget: 4
+search_goals: [claim]
+search_budgets: [1]
+search_candidates: 20
+search_trials: 2
+campaign_pages: [3]
+campaign_trials: 2
 grid: {k: [3]}

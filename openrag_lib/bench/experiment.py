@@ -86,9 +86,9 @@ class Experiment:
             del given["judge"]
         return {stage: code for stage, code in given.items() if is_code(code) or (code and stage == "prompt")}
 
-    def variant(self, corpus: Corpus | None = None, **changes: Any) -> Self:
+    def variant(self, pages: Corpus | None = None, /, **changes: Any) -> Self:
         """This experiment with other parameters or pages, sharing its cache, its count of calls and its model."""
-        other = type(self)(self.params.changed(**changes), self.folder, corpus=corpus or self._corpus)
+        other = type(self)(self.params.changed(**changes), self.folder, corpus=pages or self._corpus)
         other.store, other.ledger = self.store, self.ledger
         is_same_model = all(getattr(self.params, n) == getattr(other.params, n) for n in (*OF_THE_MODEL, "pipeline"))
         if is_same_model and self.params.n_generated and other.params.n_generated:
