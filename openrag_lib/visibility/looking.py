@@ -3,7 +3,9 @@
 import base64
 import io
 import json
+import math
 from collections import defaultdict
+from collections.abc import Callable, Collection
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -27,6 +29,13 @@ class Rendering(NamedTuple):
     drawn: dict[int, bool | None]  # by row, whether any of a text can be read; None where no picture could tell
     quirks: bool
     parts: dict[int, str]  # by row, what can be read of a text that is partly hidden
+
+    def legible(self, row: int) -> str:
+        return self.parts.get(row, self.rows[row]["text"])
+
+
+# Given the DOM, the rows of the texts to test.
+Choose = Callable[[Rendering], Collection[int]]
 
 
 @cache
@@ -56,14 +65,17 @@ class Look:
         from PIL import Image
 
         reply = await self._session.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        return Image.open(io.BytesIO(base64.b64decode(reply["data"]))).convert("RGB")
+        return Image.open(io.BytesIO(base64.b64decode(reply["data"])))
 
-    async def rendering(self, open_details: bool) -> Rendering:
+    async def rendering(self, open_details: bool, choose: Choose | None) -> Rendering:
         frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._world = (await self._session.send("Page.createIsolatedWorld", {"frameId": frame}))["executionContextId"]
         await self._run(f"{script('probe.js')};probe.wait({PATIENCE_SECONDS})")
         dom = await self._ask("read", MAX_NODES, open_details)
         check(len(dom["rows"]), MAX_NODES, "nodes")
+        chosen = choose(Rendering(dom["rows"], {}, dom["quirks"], {})) if choose else None
+        if chosen is not None:
+            await self._ask("testOnly", list(chosen))
         texts = await self._ask("next", [])
         for _ in range(MOST_VIEWS):
             if texts:
@@ -84,6 +96,8 @@ class Look:
                 drawn[row] = part != ""
                 if part:
                     parts[row] = part
+        if chosen is not None:
+            drawn = {row: drawn[row] for row in chosen if row in drawn}
         return Rendering(dom["rows"], drawn, dom["quirks"], parts)
 
     async def _legible(self, texts: list[dict[str, Any]]) -> list[tuple[int, list[int]]]:
@@ -94,7 +108,9 @@ class Look:
         marks: dict[Word, Marks] = {}
         for layer in _layers(texts):
             await self._ask("erase", list({word.row for word in layer}))
-            red, green, blue = ImageChops.difference(original, await self._picture()).split()
+            used = 0, 0, *(math.ceil(min(max(1, *(word.box[side] for word in layer)), 2000)) for side in (2, 3))
+            pictures = [picture.crop(used).convert("RGB") for picture in (original, await self._picture())]
+            red, green, blue = ImageChops.difference(*pictures).split()
             change = np.asarray(ImageChops.lighter(ImageChops.lighter(red, green), blue))
             marks |= {word: judge(word, change) for word in layer}
         inked = [word for word, mark in marks.items() if mark.strength]
