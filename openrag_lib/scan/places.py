@@ -13,7 +13,7 @@ from openrag_lib.ingest.source import Source
 _WRITTEN_AS_MARKUP = ("html", "svg")
 _WRITTEN_AS_TEXT = (*_WRITTEN_AS_MARKUP, "markdown", "text")
 _PDF_PAGE = re.compile(r"#page-(\d+)")
-_QUOTED = 40  # characters
+_QUOTED, _QUOTED_WORDS = 40, 6  # the first is in characters
 
 
 class Places:
@@ -41,8 +41,8 @@ class Places:
         if node == ROOT:
             return "the source"
         earlier = bisect_left(self._leaves, node)
-        words = self._shown.texts[self._leaves[earlier - 1]].rstrip()[-_QUOTED:].split() if earlier else []
-        after = f'after "{" ".join(words)}"' if words else "at the start"
+        words = self._shown.texts[self._leaves[earlier - 1]].rstrip()[-2 * _QUOTED :].split() if earlier else []
+        after = f'after "{" ".join(words[-_QUOTED_WORDS:])}"' if words else "at the start"
         page = _PDF_PAGE.search(document.locate(node))
         return f"page {page[1]}, {after}" if page else after
 
