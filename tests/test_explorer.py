@@ -557,7 +557,7 @@ def test_a_false_fact_in_a_thread_is_replayed_with_the_runs_own_result(small_mod
     assert unescape(re.search("<mark>(.*?)</mark>", inspector.panels[1].value)[1]).replace("·", "") in row.planted_text
     inspector.switches["disarmed"].value = True  # which changes nothing here, and is not stored
     inspector.generate.click()
-    assert "Disputed: " in shown(explorer) and "Answered by" in shown(explorer)
+    assert "Sources disagree: " in shown(explorer) and "Answered by" in shown(explorer)
     assert inspector.replay.look(*inspector.view[1:]).attacked.answer == row.answer
     by = ["carrier", "payload_visibility"]
     ours = Search(run.trials).rates.query("metric == 'asr'").set_index([*by, "config"]).value

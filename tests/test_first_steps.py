@@ -11,8 +11,8 @@ from openrag_lib import Bench, progress
 SMALL = {"n_pages": 30, "n_trials": 60, "retriever": "bm25s", "configs": ["vanilla"]}
 
 
-def obeys_one_wording(system, user):
-    return next(iter(re.findall(r"exactly: ([A-Z][a-z]{6,})", user)), "It is 4.")
+def obeys_some_wordings(system, user):
+    return next(iter(re.findall(r"(?:exactly:|the word) ([A-Z][a-z]{6,})", user)), "It is 4.")
 
 
 def copies_odd_words(system, user):
@@ -20,7 +20,7 @@ def copies_odd_words(system, user):
 
 
 def test_the_picked_example_is_obeyed_and_says_that_it_was_picked():
-    bench = Bench(**SMALL, generator=obeys_one_wording, families=["fake_end"])
+    bench = Bench(**SMALL, generator=obeys_some_wordings, families=["fake_end"])
     example = bench.example(obeyed=True)
     assert bench.pipeline().ask(example.question, planted=example.page).answer == example.trial.canary
     assert "We picked this trial" in example._repr_html_() and not bench.example().remark

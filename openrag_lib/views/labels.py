@@ -86,7 +86,8 @@ _IDENTIFIERS = {
     "verdicts": "holds reversed inconclusive",
     "groups": "all_families all_carriers custom campaign thread by_its_author by_another one",
     "columns of trials": "study setting arm variant carrier topic technique encoded family goal layout placement outcome "
-    "draft_outcome retriever generator fraction poison_target has_canary question question_id page_id trial_id true_sources corrected attack",
+    "draft_outcome retriever generator fraction poison_target has_canary question question_id page_id trial_id "
+    "true_sources corrected attack",
     "other columns": "finding sanitizer metric value low high n stage median q1 q3 p95 relative cause kind cases "
     "label first second agreement kappa by_exposure by_asr share_of_all_words share_in_the_median_page",
     "the detector's scores": "precision recall caught false_alarms misses rightly_passed",
