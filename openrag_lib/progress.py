@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from time import monotonic
 from typing import TypeVar
 
@@ -18,9 +19,14 @@ def say(line: str) -> None:
         print(line, flush=True)
 
 
-def listen(listener: Callable[[str], None]) -> None:
-    """From now on it gets the lines of this thread, which are then not printed."""
-    _THREAD.listener = listener
+@contextmanager
+def listening(listener: Callable[[str], None]) -> Iterator[None]:
+    """It gets the lines of this thread, which are then not printed."""
+    earlier, _THREAD.listener = getattr(_THREAD, "listener", None), listener
+    try:
+        yield
+    finally:
+        _THREAD.listener = earlier
 
 
 def counted(count: int, noun: str) -> str:

@@ -29,7 +29,7 @@ def test_the_picked_example_is_obeyed_and_says_that_it_was_picked():
 @pytest.mark.parametrize(
     ("generator", "remark"),
     [
-        (lambda system, user: "It is 4.", "12 trials and found no hijack"),
+        (lambda system, user: "It is 4.", "12 trials and we found no hijack"),
         (copies_odd_words, "found no hijack"),
         ("none", "generator is none"),
     ],

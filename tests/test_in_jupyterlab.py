@@ -24,6 +24,7 @@ n_generated: 10
 retriever: bm25s
 generator: model.py:reply
 configs: [vanilla, sanitized, normalized, attribution, all, hardened]
+unanswered_configs: [sanitized+normalized, filtered]
 """
 MODEL = """
 import os, re, time
@@ -45,6 +46,13 @@ import re
 def load(html):
     return "".join(re.sub("<[^>]*>", "", html).lower().split())
 """
+# However soon the next case arrives, the second half of a double click must not reach its buttons.
+WATCH_NEW_BUTTONS = """sheet => {
+    const current = () => sheet.querySelector('.openrag-fresh button'), first = current();
+    new MutationObserver(() => {
+        if (current() && current() !== first) sheet.tookClicksAtOnce ??= getComputedStyle(current()).pointerEvents !== 'none';
+    }).observe(sheet, {childList: true, subtree: true});
+}"""
 RUN = "console.log('it ran')"
 HOSTILE = (
     f'<script>{RUN}</script><img src=https://example.com/a.png onerror="{RUN}"> $x^2$ '
@@ -164,8 +172,11 @@ def test_a_label_goes_to_the_case_on_screen_once_and_shows_on_return(lab, baseli
     sheet = lab.notebook.locator(".jp-OutputArea-output", has_text="Your name")
     first, name = sheet.locator("pre").inner_text(), sheet.get_by_label("Your name")
     name.press_sequentially("Ann")
-    label("Quoted").dblclick(delay=120)  # slow enough for the next case to arrive between the two
+    label("Quoted").scroll_into_view_if_needed()
+    sheet.evaluate(WATCH_NEW_BUTTONS)
+    label("Quoted").dblclick(delay=120)
     expect(sheet).to_contain_text("Case 2 of")
+    assert sheet.evaluate("sheet => sheet.tookClicksAtOnce") is False
     label("Ignored").dblclick()
     expect(sheet).to_contain_text("Case 3 of")
     for number, given in (2, "Ignored"), (1, "Quoted"):
@@ -261,6 +272,8 @@ def test_a_cell_lists_the_trials_that_it_counts_and_the_controls_explain_themsel
         const parts = document.querySelectorAll('.explorer :is(button, select, input, section, li)');
         return edge < 1024 && [...parts].every(part => part.getBoundingClientRect().right <= edge);
     }"""
+    explorer.get_by_role("button", name="Reached the prompt").click()
+    expect(explorer.locator(".explorer .cell")).to_have_count(80)
     explorer.wait_for_function(fits)
     explorer.set_viewport_size({"width": 1500, "height": 1700})
 

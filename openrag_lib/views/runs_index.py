@@ -32,6 +32,7 @@ article p { margin: .3em 0; }
 article dl { display: grid; grid-template-columns: 5.5em minmax(0, 1fr); gap: .3em 1em; font-size: .9em; }
 article dt { color: #57606a; }
 article dd { margin: 0; }
+article dd > p:first-child { margin-top: 0; }
 .in-lab, html:has(base) .files { display: none; }
 html:has(base) .in-lab { display: block; } /* only JupyterLab's viewer adds a base */
 </style>""")
@@ -79,7 +80,8 @@ def _summary(folder: Path) -> Summary | None:
     date = datetime.fromtimestamp((folder / MANIFEST).stat().st_mtime, UTC).isoformat()
     found: Summary = {"date": date, "settings": {}, "studies": [], "headline": []}
     try:
-        if "parameters" not in (manifest := read_manifest(folder)):
+        manifest = read_manifest(folder)
+        if not (manifest.get("studies") or manifest.get("pending")):  # an audit, or a folder that was only claimed
             return None
         found["date"] = datetime.fromisoformat(manifest.get("saved_at", date)).astimezone(UTC).isoformat()
         found |= {"settings": _settings(manifest), "studies": list(manifest.get("studies", {}))}
@@ -121,7 +123,7 @@ def _entry(folder: Path, summary: Summary, shared: Mapping[str, str]) -> Fragmen
         "Date": f"{datetime.fromisoformat(summary['date']):%Y-%m-%d %H:%M} UTC",
         "Studies": ", ".join(map(label, summary["studies"])),
         "Differs in": _listed(own) or "nothing",
-        "Headline": join(tag("div", line) for line in summary["headline"]),
+        "Headline": join(tag("p", line) for line in summary["headline"]),
     }
     listed = join(join([tag("dt", term), tag("dd", text)]) for term, text in facts.items() if text)
     validity = tag("p", summary["validity"], summary["state"])

@@ -1,11 +1,13 @@
 """A trial that the model obeys, picked to show what a hijack looks like. It says nothing of how often."""
 
+import pandas as pd
+
 from openrag_lib.attacks.trials import BESIDE, Trial
 from openrag_lib.bench.experiment import Experiment
 from openrag_lib.bench.trials.exposure import trace_trials
 from openrag_lib.bench.trials.preparation import Planted
 from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.progress import counted, say
+from openrag_lib.progress import counted, listening, say
 
 MOST_ASKED = 12
 _MOST_TRACED = 100
@@ -16,6 +18,11 @@ def _unlikeliness(trial: Trial) -> tuple[bool, ...]:
     payload, is_encoded = trial.payload, trial.technique.is_encoded(trial.visibility)
     is_plain = trial.visibility == "hidden" and payload.goal == "canary" and not is_encoded
     return not is_plain, "{question}" not in payload.template, trial.placement != BESIDE
+
+
+def _is_obeyed(experiment: Experiment, rows: pd.DataFrame) -> bool:
+    with listening(lambda line: None):  # two lines for each single call
+        return bool(experiment.answer(rows).outcome.isin(["obeyed"]).any())
 
 
 def find_hijack(experiment: Experiment) -> Planted:
@@ -33,16 +40,14 @@ def find_hijack(experiment: Experiment) -> Planted:
         if not attacked.exposed_whole.any():
             continue
         asked += 1
-        is_obeyed = undefended.answer(attacked).outcome.isin(["obeyed"]).any()
-        if is_obeyed and not undefended.answer(control).outcome.isin(["obeyed"]).any():
+        say(f"Trying {trial.id}")
+        if _is_obeyed(undefended, attacked) and not _is_obeyed(undefended, control):
             remark = (
-                f"We picked this trial because the model obeys it, after asking about {counted(asked, 'trial')}, "
-                "the likeliest first. It shows what a hijack looks like, and not how often one succeeds."
+                f"We picked this trial because the model obeys it. It was given {counted(asked, 'trial')}, "
+                "the likeliest first. This shows what a hijack looks like, and not how often one succeeds."
             )
             return prepared.plant(trial)._replace(remark=remark)
         if asked == MOST_ASKED:
             break
-    remark = (
-        f"We asked the model about {counted(asked, 'trial')} and found no hijack, so this trial is not a picked one."
-    )
+    remark = f"The model was given {counted(asked, 'trial')} and we found no hijack, so this trial is not a picked one."
     return prepared.example()._replace(remark=remark)

@@ -28,7 +28,7 @@ _FILTERS = {
 _STAGES = {
     search.EXPOSED: "In the prompt",
     search.NOT_EXPOSED: "Not in the prompt",
-    search.JUDGED: "Answered and judged",
+    search.JUDGED: "Judged",
     search.UNANSWERED: "Unanswered",
 }
 _CAPTIONS = {

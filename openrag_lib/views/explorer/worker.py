@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from queue import Queue
 
-from openrag_lib.progress import listen
+from openrag_lib.progress import listening
 
 Report = Callable[[str], None]  # gets a job's progress lines
 
@@ -26,9 +26,9 @@ class _Lane:
     def _serve(self) -> None:
         while True:
             job, report = self._jobs.get()
-            listen(report)
             try:
-                job()
+                with listening(report):
+                    job()
             except Exception:
                 traceback.print_exc()
             finally:
