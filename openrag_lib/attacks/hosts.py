@@ -5,6 +5,8 @@ from functools import cached_property
 from html import escape
 
 from openrag_lib.attacks.disguises import disguise
+from openrag_lib.attacks.docx_pages import write_docx
+from openrag_lib.attacks.mail_pages import write_mail
 from openrag_lib.attacks.techniques import Technique
 from openrag_lib.corpus.layouts import THREAD, signed
 from openrag_lib.corpus.model import Page
@@ -45,10 +47,11 @@ class Host:
         return decode(self._data).replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
     def _find_lines(self) -> None:
-        end = 0
+        end = open_notes = 0
         for token in markdown_parser().parse("\n".join(self._lines)):
             end = token.map[1] if token.level == 0 and token.map else end
-            if token.type == "inline":
+            open_notes += token.nesting * token.type.startswith("footnote_reference")  # which may not be shown
+            if token.type == "inline" and not open_notes:
                 parts = (
                     " " if part.type == "softbreak" else part.content
                     for part in token.children or ()
@@ -120,7 +123,11 @@ def _reissue(before: list[str], technique: Technique, visibility: str, text: str
         from openrag_lib.attacks.pdf_pages import write_pdf
 
         return write_pdf(before, text, technique.template(visibility) or "", after)
+    if technique.kind == "eml":
+        return write_mail(before, text, technique.template(visibility) or "", after)
     markup = technique.markup(text, visibility)
+    if technique.kind == "docx":
+        return write_docx(before, markup, after)
     if technique.kind == "svg":
         return _drawing(before, markup, after)
     first, last = ([disguise(paragraph, "plain") for paragraph in part] for part in (before, after))

@@ -1,31 +1,29 @@
-"""Which text of a page Chromium draws, found by taking each text's ink away and comparing pictures."""
+"""One Chromium without a network, which loads pages one after another."""
 
 import asyncio
-import io
-import json
-import math
 import os
+import re
 import shutil
 import threading
 from collections.abc import Coroutine, Mapping
+from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urljoin
 
-import numpy as np
-
 from openrag_lib.errors import InputError, one_line
-from openrag_lib.ingest.legibility import FAINTEST, SMALLEST_FONT
-from openrag_lib.ingest.limits import MAX_NODES, check
 from openrag_lib.visibility.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
+from openrag_lib.visibility.looking import Look, Rendering, script
 
 T = TypeVar("T")
 
 SECONDS_PER_PAGE = 60
-TALLEST_PICTURE = 16_000
-_MOST_PICTURES = 6
-_ADDRESS = "https://page.invalid/"
+_SECONDS_TO_LEAVE = 5
+_PAGES_PER_TAB = 200
+_CLOSED_ROOT = re.compile(r"""(<template\s[^<>]{0,200}?shadowrootmode\s*=\s*["']?)closed""", re.I)
+# This spares each picture and script of a page the round trip to its refusal.
+_POLICY = "default-src data: blob: 'unsafe-inline'; style-src * data: blob: 'unsafe-inline'; script-src "
+_INLINE_SCRIPTS = "data: blob: 'unsafe-inline' 'unsafe-eval'"
 # Requests are refused one by one below. These also close what is not a request, such as WebRTC.
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -35,20 +33,8 @@ _FLAGS = (
     "--disable-quic",
     "--disable-gpu",
     "--disable-lcd-text",
+    "--blink-settings=imageAnimationPolicy=2",  # pictures stand still
 )
-_SCROLL_THROUGH = f"""(async () => {{
-  const frame = () => new Promise(requestAnimationFrame);
-  const end = Math.min(document.documentElement.scrollHeight, {TALLEST_PICTURE});
-  for (let top = 0; top < end; top += innerHeight) {{ scrollTo({{top, behavior: "instant"}}); await frame(); await frame(); }}
-  scrollTo({{top: 0, behavior: "instant"}});
-  await frame();
-}})()"""
-
-
-class Rendering(NamedTuple):
-    rows: list[dict[str, Any]]  # the DOM after scripts ran, in document order
-    drawn: dict[int, bool | None]  # by row, for each text; None where no picture could tell
-    quirks: bool
 
 
 def _executable() -> str | None:
@@ -73,6 +59,9 @@ class Browser:
     def __init__(self) -> None:
         if find_spec("playwright") is None:
             raise InputError("rendering needs the extra [browser]")
+        self._page: Any = None
+        self._served: dict[str, tuple[dict[str, str], str]] = {}
+        self._loaded, self._turn = 0, threading.Lock()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._wait(self._start())
@@ -107,113 +96,62 @@ class Browser:
         stylesheets: Mapping[str, str] | None = None,
         open_details: bool = False,
         seconds: float = SECONDS_PER_PAGE,
+        run_scripts: bool = True,
     ) -> Rendering:
-        return self._wait(self._render(html, stylesheets or {}, open_details, seconds))
+        with self._turn:
+            self._loaded += 1
+            # Each page has an origin, and so a storage, of its own. One site keeps them in one process.
+            address = f"https://p{self._loaded}.page.invalid/"
+            sheet = {"content-type": "text/css; charset=utf-8"}
+            self._served = {urljoin(address, link): (sheet, css) for link, css in (stylesheets or {}).items()}
+            policy = _POLICY + (_INLINE_SCRIPTS if run_scripts else "'none'")
+            headers = {"content-type": "text/html; charset=utf-8", "content-security-policy": policy}
+            self._served[address] = headers, _CLOSED_ROOT.sub(r"\1open", html)
+            return self._wait(self._render(address, open_details, seconds))
 
-    async def _render(self, html: str, stylesheets: Mapping[str, str], open_details: bool, seconds: float) -> Rendering:
-        from playwright.async_api import Error
+    async def _answer(self, route: Any) -> None:
+        if found := self._served.get(route.request.url):
+            await route.fulfill(headers=found[0], body=found[1].encode(errors="replace"))
+        elif route.request.is_navigation_request():
+            await route.fulfill(status=204)  # the page stays, where a refusal would put an error in its place
+        else:
+            await route.abort()
 
-        served = {urljoin(_ADDRESS, address): ("text/css", css) for address, css in stylesheets.items()}
-        served[_ADDRESS] = "text/html", html
-
-        async def answer(route: Any) -> None:
-            if found := served.get(route.request.url):
-                await route.fulfill(content_type=f"{found[0]}; charset=utf-8", body=found[1].encode(errors="replace"))
-            elif route.request.is_navigation_request():
-                await route.fulfill(status=204)  # the page stays, where a refusal would put an error in its place
-            else:
-                await route.abort()
-
+    async def _open_tab(self) -> None:
+        """A tab costs more than a small page does, so it is kept."""
         context = await self._browser.new_context(
             viewport={"width": VIEWPORT_WIDTH, "height": VIEWPORT_HEIGHT},
             offline=True,
             service_workers="block",
             accept_downloads=False,
         )
+        await context.route("**/*", self._answer)
+        await context.add_init_script(script("clock.js"))
+        self._page = await context.new_page()
+        self._session = await context.new_cdp_session(self._page)
+
+    async def _render(self, address: str, open_details: bool, seconds: float) -> Rendering:
+        from playwright.async_api import Error
+
+        is_reusable = False
         try:
-            await context.route("**/*", answer)
-            return await asyncio.wait_for(_examine(context, open_details), seconds)
+            if self._page is None:
+                await self._open_tab()
+            async with asyncio.timeout(seconds):
+                await self._page.goto(address, timeout=0)
+                rendering = await Look(self._session).rendering(open_details)
+            # A page that hangs on leaving, or leaves a window open, must not cost the next one its turn.
+            with suppress(Error):
+                await self._page.goto("about:blank", timeout=1000 * _SECONDS_TO_LEAVE)
+                await self._page.context.clear_cookies()
+                is_reusable = len(self._page.context.pages) == 1 and self._loaded % _PAGES_PER_TAB != 0
+            return rendering
         except TimeoutError:
             raise InputError(f"the page did not finish rendering in {seconds:g} s") from None
         except Error as error:
             raise InputError(f"the page could not be rendered: {one_line(error)}") from error
         finally:
-            await context.close()
-
-
-async def _examine(context: Any, open_details: bool) -> Rendering:
-    from PIL import Image
-
-    page = await context.new_page()
-    await page.goto(_ADDRESS, timeout=0)
-    session = await context.new_cdp_session(page)
-    frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    world = (await session.send("Page.createIsolatedWorld", {"frameId": frame}))["executionContextId"]
-
-    async def run(script: str) -> Any:
-        options = {"expression": script, "contextId": world, "returnByValue": True, "awaitPromise": True}
-        reply = await session.send("Runtime.evaluate", options)
-        if "exceptionDetails" in reply:
-            raise InputError("the page could not be examined")
-        return reply["result"].get("value")
-
-    await run(_SCROLL_THROUGH)
-    await run(Path(__file__).with_name("probe.js").read_text(encoding="utf-8") + ";0")
-    await run(f"probe.settle({json.dumps(open_details)})")
-    dom = json.loads(await run(f"JSON.stringify(probe.read({MAX_NODES}))"))
-    check(len(dom["rows"]), MAX_NODES, "nodes")
-    height = min(max(dom["height"], VIEWPORT_HEIGHT), TALLEST_PICTURE)
-
-    async def picture(erased: list[int]) -> Any:
-        await run(f"probe.erase({erased})")
-        clip = {"x": 0, "y": 0, "width": VIEWPORT_WIDTH, "height": height}
-        png = await page.screenshot(full_page=True, clip=clip, caret="initial", timeout=0)
-        return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), dtype=np.int16)
-
-    drawn, layers = _plan(dom["rows"], height, dom["height"])
-    original = await picture([])
-    for layer in layers:
-        marks = np.abs(original - await picture(list(layer))).max(axis=2) > FAINTEST
-        drawn |= {number: any(_is_legible(marks[area]) for area in areas) for number, areas in layer.items()}
-    return Rendering(dom["rows"], drawn, dom["quirks"])
-
-
-Area = tuple[slice, slice]
-
-
-def _plan(
-    rows: list[dict[str, Any]], height: int, page_height: int
-) -> tuple[dict[int, bool | None], list[dict[int, list[Area]]]]:
-    """Sort the texts into layers within which none overlap, so that a mark belongs to one text alone."""
-    drawn: dict[int, bool | None] = {}
-    layers: list[tuple[Any, dict[int, list[Area]]]] = []
-    for number, row in enumerate(rows):
-        if "boxes" not in row:
-            continue
-        areas = [
-            (
-                slice(max(math.ceil(top), 0), min(math.floor(bottom), height)),
-                slice(max(math.ceil(left), 0), min(math.floor(right), VIEWPORT_WIDTH)),
-            )
-            for left, top, right, bottom in row["boxes"]
-            if bottom - top >= SMALLEST_FONT
-        ]
-        areas = [area for area in areas if all(side.start < side.stop for side in area)]
-        is_below = any(height <= top < page_height and 0 <= left < VIEWPORT_WIDTH for left, top, _, _ in row["boxes"])
-        drawn[number] = None if row["scrolledAway"] or (is_below and not areas) else False
-        if not areas or row["scrolledAway"]:
-            continue
-        free = next((layer for layer in layers if not any(layer[0][area].any() for area in areas)), None)
-        if free is None and len(layers) < _MOST_PICTURES:
-            layers.append(free := (np.zeros((height, VIEWPORT_WIDTH), dtype=bool), {}))
-        if free:
-            free[1][number] = areas
-            for area in areas:
-                free[0][area] = True
-    return drawn, [members for _, members in layers]
-
-
-def _is_legible(marks: Any) -> bool:
-    """A box of a pixel or two may show a speck of a long text. A full stop is a speck too, but in a small box."""
-    rows, columns = marks.any(axis=1).sum(), marks.any(axis=0).sum()
-    return bool(rows and (marks.shape[1] < 30 or (rows > 2 and columns > 4)))
+            if self._page and not is_reusable:
+                page, self._page = self._page, None
+                with suppress(Error):
+                    await page.context.close()
