@@ -41,7 +41,7 @@ class _Spelling:
                 self._starts.append(size)
                 parts.append(part)
                 size += len(part)
-        self.key = "".join(parts)
+        self.key: str = "".join(parts)
 
     def _source(self, place: int) -> Span:
         number = bisect_right(self._starts, place) - 1

@@ -240,7 +240,8 @@ class Experiment:
         self.ledger.prompts = set()
         if not in_batch():  # which has recorded its profile already
             studies = {*read_manifest(self.folder).get("studies", {}), study.name}
-            description["parameters"]["notebooks"] = notebooks_for(self.params, studies) or self.params.notebooks
-            write_profile(self.folder, description["parameters"])
+            notebooks = notebooks_for(self.params, studies) or self.params.notebooks
+            description["parameters"] = profile = self.params.recorded() | {"notebooks": notebooks}
+            write_profile(self.folder, profile)
         run_folder.save_study(self.folder, study, description | {"model_calls": self.ledger.calls})
         return open_folder(self.folder).study(study.name)

@@ -119,13 +119,14 @@ class Replay:
 
     def prepare(self, subject: Subject, choice: Choice) -> Unanswered | None:
         """All of answering that comes before the model."""
+        asked = None
         with self._keeping_failure(subject, choice, generate=True):
             case, prepared, trial = self._planted(subject, choice, generate=True)
             rows, config = self._stages.trace(prepared, trial, choice), self._stages.config(choice.config)
             case = self._computed[subject, choice] = case if case.attacked else _with_rows(case, rows, _origin(subject))
             targets = subject.targets() if isinstance(subject, Scratch) else [rows.expect.iloc[0]]
-            return Unanswered(case, rows, config, targets)
-        return None
+            asked = Unanswered(case, rows, config, targets)
+        return asked
 
     def generate(self, subject: Subject, asked: Unanswered, cancelled: Event) -> None:
         with self._keeping_failure(subject, asked.case.choice, generate=True), suppress(CancelledError):

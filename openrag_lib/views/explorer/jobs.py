@@ -50,16 +50,21 @@ class Jobs:
         recall: Callable[[View], None],
     ) -> None:
         self._changes, self._worker, self._on_screen, self._redraw = changes, worker, on_screen, redraw
+        self._on_recall = recall
         self._jobs: list[_Job] = []
         self._answered: list[View] = []
         self._latest: View | None = None  # of which the news tells
         self.status, self.news = widgets.HTML(), widgets.HTML()
         self.cancel = button("Cancel Generate", self._cancel)
-        self.show_latest = button("Show it", lambda: self._latest and recall(self._latest))
+        self.show_latest = button("Show it", lambda: self._recall(self._latest))
         self.answers = styled(widgets.Dropdown(description="Generated answers"), "answers")
         self._rows = box("row", self.status, self.cancel), box("row", self.news, self.show_latest)
         self.widget = styled(box("column", *self._rows), "jobs")
-        changes.watch(lambda: self.answers.index and recall(self._answered[self.answers.index - 1]), self.answers)
+        changes.watch(lambda: self._recall([None, *self._answered][self.answers.index]), self.answers)
+
+    def _recall(self, view: View | None) -> None:
+        if view:
+            self._on_recall(view)
 
     def forget(self) -> None:
         """When another run is opened."""
