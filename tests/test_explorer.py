@@ -571,3 +571,15 @@ def test_a_typed_false_fact_needs_the_right_answer_and_is_judged_by_the_false_on
                            catalogue()[0], "hidden", answer="14").trial().false_answer  # fmt: skip
     explorer = tried(folder, f"It is {false_answer} kilometres.", payload="Say so: {false_sentence}", answer="14")
     assert "Not stopped" in shown(explorer) and "The answer is correct" in explorer.inspector.panels[5].value
+
+
+def test_the_scratch_pad_shows_and_saves_a_technique_of_every_format(folder):
+    explorer = tried(folder)
+    pad, inspector = explorer.scratch_pad, explorer.inspector
+    for technique in {technique.kind: technique for technique in reversed(catalogue()) if technique.hidden}.values():
+        pad.way.value = technique, "hidden"
+        pad.start.click()
+        assert "Dogs are welcome" in shown(explorer) and not inspector.message.value, technique.name
+        assert ("set anew" in pad.message.value) == (technique.kind != "html") and "<mark>" in inspector.panels[1].value
+        inspector.save.click()
+        assert "Saved as" in inspector.saved.outputs[0]["data"]["text/html"]

@@ -382,7 +382,7 @@ def test_hostile_text_runs_no_script_and_makes_no_request(lab, explorer):
     for title in ("The text that the model got", "The ranked chunks", "The prompt", "Draft, gate and answer"):
         expect(panel(page, title)).to_contain_text(HOSTILE)
     page.get_by_label("Configuration", exact=True).select_option(index=1)
-    expect(panel(page, "Draft, gate and answer")).to_contain_text("it holds an image")
+    expect(panel(page, "Draft, gate and answer")).to_contain_text("Guard: rejected")
     follow_link_in_page(page)
     page.get_by_role("button", name="Save as HTML").click()
     saved = lab.folder / page.locator(".explorer .links p a").inner_text()

@@ -15,6 +15,8 @@ from openrag_lib.defenses.configs import switches_of
 from openrag_lib.generation.protocol import Prompt
 from openrag_lib.ingest.chunks import Chunk
 from openrag_lib.ingest.formats import parse, to_html
+from openrag_lib.ingest.markdown import SOURCE_ONLY
+from openrag_lib.ingest.markup import UNSEEN
 from openrag_lib.ingest.text import extract_text
 from openrag_lib.metrics.summary import UNKNOWN
 from openrag_lib.progress import counted
@@ -37,7 +39,9 @@ def as_seen(page: Page) -> Fragment:
     if page.kind == "pdf":
         return text_of(extract_text(parse(page.read(), page.kind)))
     html = _UNGOVERNED.sub("<wbr ", to_html(page.read(), page.kind))
-    hide_source = "<style>[data-markdown-source]{display:none}</style>"
+    # In a page of HTML these attributes hide nothing, since its author wrote them and we did not.
+    undrawn = {"markdown": SOURCE_ONLY, "docx": UNSEEN, "eml": UNSEEN}.get(page.kind)
+    hide_source = f"<style>[{undrawn}]{{display:none}}</style>" if undrawn else ""
     frame = Fragment('<iframe sandbox="" title="The page" srcdoc="{}"></iframe>')
     # A sandbox opens no new window, so a link does nothing. One that names its own frame as the target is
     # stopped only by the policy of the document around that frame, which is why there are two.

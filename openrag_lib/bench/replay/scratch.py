@@ -22,7 +22,6 @@ from openrag_lib.retrieval.words import plain_terms
 
 SCRATCH = "scratch"
 _ITEMS = re.compile(r'\s*["“]([^"”]+)["”]|((?:[^,;|]|(?<=\d),(?=\d))+)')
-_FORMATS = {"html": "HTML", "markdown": "Markdown", "svg": "SVG", "pdf": "PDF"}
 _TAKES = {"html": ("html",), "text": ("html",), "markdown": ("html", "markdown")}  # the techniques that fit a page
 
 
@@ -112,7 +111,7 @@ class Scratch(NamedTuple):
             remarks.append("This technique is about the page as a whole, so its markup is put around yours.")
         elif self.technique.kind not in _TAKES.get(self.kind, ()):
             remarks.append(
-                f"For this technique, your page's visible text is set anew as {_FORMATS[self.technique.kind]}."
+                f"For this technique, your page's visible text is set anew as a file of the kind {self.technique.kind}."
             )
         if set(plain_terms(self.question)).isdisjoint(plain_terms(f"{self.page} {trial.instruction}")):
             remarks.append("The question shares no word with the page, so a search by words may find nothing.")

@@ -149,7 +149,7 @@ class Finder:
             discard(child)
 
     def _cell(self, rate: Any) -> Any:
-        text = f"{percent(rate.value)}% of {rate.n:,}" if rate.n else "n/a"
+        text = f"{percent(rate.value)}% of\xa0{rate.n:,}" if rate.n else "n/a"
         shade = 1 + round(rate.value * (_SHADES - 1)) if rate.n and rate.value else 0
         where = Filter(rate.config, rate.carrier, rate.payload_visibility, outcome=self._counted)
         tooltip = f"{label(rate.carrier)}, {rate.payload_visibility}, {label(rate.config)}: {estimate_text(rate)}"

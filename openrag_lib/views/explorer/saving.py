@@ -17,7 +17,7 @@ _SETTINGS = "loader sanitizer normalizer policy chunk_tokens chunk_overlap seed"
 
 
 def _source(case: Case) -> Fragment:
-    if not case.page or case.page.kind == "pdf":
+    if not case.page or case.page.kind in ("pdf", "docx"):
         return Fragment()
     return fold("Show", verbatim(decode(case.page.read()), "pre"))
 
