@@ -49,9 +49,10 @@ def as_seen(page: Page) -> Fragment:
     return frame.format(f"<!doctype html>{_NO_NETWORK}{_FILL}{inner}")
 
 
-def text_of(text: str) -> Fragment:
+def text_of(text: str, mark: str = "") -> Fragment:
     left_out = len(text) - _LONGEST_SHOWN
-    return spelled(text[:_LONGEST_SHOWN] + (f"\n[and {counted(left_out, 'more character')}]" if left_out > 0 else ""))
+    cut = f"\n[and {counted(left_out, 'more character')}]" if left_out > 0 else ""
+    return spelled(text[:_LONGEST_SHOWN] + cut, mark)
 
 
 def example(planted: Planted) -> Fragment:
