@@ -55,7 +55,9 @@ class Experiment(experiment.Experiment):
     @classmethod
     def from_notebook(cls, variables: Mapping[str, Any], **fixed: Any) -> "Experiment":
         enter_workbench()
-        overrides = {name: variables[name] for name in Params.model_fields if variables.get(name) is not None}
+        # These notebooks import a module `corpus`, which has since become the name of a parameter too.
+        given = {name: variables.get(name) for name in Params.model_fields}
+        overrides = {name: value for name, value in given.items() if not isinstance(value, ModuleType | None)}
         profile, folder = variables["profile"], variables.get("run_dir")
         return cls(load_params(profile, overrides | fixed), folder and Path(folder), Path(profile).stem)
 

@@ -86,7 +86,7 @@ class Experiment:
             del given["judge"]
         return {stage: code for stage, code in given.items() if is_code(code) or (code and stage == "prompt")}
 
-    def variant(self, corpus: Corpus | None = None, **changes: Any) -> Self:
+    def variant(self, corpus: Corpus | None = None, /, **changes: Any) -> Self:
         """This experiment with other parameters or pages, sharing its cache, its count of calls and its model."""
         other = type(self)(self.params.changed(**changes), self.folder, corpus=corpus or self._corpus)
         other.store, other.ledger = self.store, self.ledger
