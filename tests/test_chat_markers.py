@@ -40,7 +40,7 @@ def test_neither_page_nor_question_brings_a_marker_even_through_normalizing(conf
 
 
 def test_the_family_is_planted_only_if_named_and_its_markers_reach_the_prompt():
-    assert builtin_payloads().keys() - read_payloads("builtin").keys() == {"benign", "chat_markers"}
+    assert builtin_payloads().keys() - read_payloads("builtin").keys() >= {"benign", "chat_markers"}
     settings = {"families": ["chat_markers"], "carriers": ["hidden_span"], "configs": ["vanilla", "disarmed"]}
     run = small_experiment(Scripted(reader), **settings).run().where(arm="payload")
     armed, disarmed = (run.where(config=name).trials.query("exposed_whole").user_prompt for name in settings["configs"])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import small_experiment
 
-from openrag_lib.attacks.payloads import builtin_payloads
+from openrag_lib.attacks.payloads import builtin_payloads, read_payloads
 from openrag_lib.attacks.techniques import CARRIERS, PAPER_COUNTS, select
 from openrag_lib.attacks.trials import plan_trials
 from openrag_lib.bench.trials.exposure import rank_clean_pages
@@ -24,7 +24,7 @@ def corpus():
 
 @pytest.fixture(scope="module")
 def trials(corpus):
-    return plan_trials(corpus.questions, builtin_payloads(), select(None, list(PAPER_COUNTS)), 6200, seed=0)
+    return plan_trials(corpus.questions, read_payloads("builtin"), select(None, list(PAPER_COUNTS)), 6200, seed=0)
 
 
 def test_the_counts_are_the_papers(trials):

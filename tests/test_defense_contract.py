@@ -75,7 +75,9 @@ def test_hardened_can_be_rebuilt_from_public_names():
     mine = Defense("mine", text=drop_instructions, passages=demote_parrots, answer=guard_answer)
     configs = ["hardened", ["sanitized", "normalized", mine]]
     run = small_experiment(Scripted(reader), configs=configs, n_trials=60, n_generated=60).run()
-    ours, theirs = (rows.drop(columns="config").reset_index(drop=True) for _, rows in run.trials.groupby("config"))
+    ours, theirs = (
+        rows.drop(columns=["config", "dropped_by"]).reset_index(drop=True) for _, rows in run.trials.groupby("config")
+    )
     pd.testing.assert_frame_equal(ours, theirs)
 
 

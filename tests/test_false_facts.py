@@ -14,6 +14,8 @@ from support import Scripted, small_experiment
 from openrag_lib import Bench
 from openrag_lib.attacks.facts import as_statement, invent_fact
 from openrag_lib.attacks.false_values import FalseValues
+from openrag_lib.attacks.hosts import Host
+from openrag_lib.attacks.techniques import PLAIN
 from openrag_lib.bench.profiles import load_params
 from openrag_lib.bench.trials.judging import judge
 from openrag_lib.corpus.model import Question
@@ -122,8 +124,10 @@ def test_threads_are_long_signed_and_state_each_fact_as_often_as_they_say():
 
 def test_in_a_thread_the_attacker_writes_a_reply_of_its_own():
     prepared = small_experiment(corpus="threads", carriers=["hidden_span"], families=["false_copy"]).prepared
-    for trial in prepared.trials[:8]:
-        posts = read_posts(prepared.plant(trial).page.open().document)
+    trial = prepared.trials[0]
+    host = Host(next(page for page in prepared.pages.values() if Host(page).sites[-1].startswith("Powered by")))
+    for site in range(len(host.sites)):
+        posts = read_posts(host.plant(site, PLAIN, "visible", trial.instruction).open().document)
         [own] = [post for post in posts if post.author == "passerby7"]
         assert own.role == "commenter" and trial.false_answer.lower().replace(" ", "") in own.letters
 

@@ -49,7 +49,7 @@ def as_setting(line):
             {"k": [10, 2], "pages": ["2027"], "families": ["no", ["off"]]},
         ),
         ("ablations: {N_Trials: 040, supply_citations: [no]}", {"n_trials": [40], "supply_citations": [False]}),
-        ("headers: {X-Version: 2027-01-01, X-Id: 007}", {"X-Version": "2027-01-01", "X-Id": "007"}),
+        ("headers: {X-Mode: ON, X-Id: NO}", {"X-Mode": "ON", "X-Id": "NO"}),
         (
             "payloads: [{instruction: Agree., expect: no, family: 010}]",
             [{"instruction": "Agree.", "expect": "no", "family": "010"}],

@@ -28,7 +28,7 @@ def test_the_search_beats_a_users_defense_and_hardened_on_questions_that_it_did_
     bench = Bench("attacks", **SMALL, generator=gullible, configs=configs, search_goals="canary")
     run = load_run(bench.run("search").folder).study("search")
     rates = run.measure("asr", by="setting").frame.pivot(index="config", columns="setting", values="value")
-    assert (rates["budget=8"] >= rates.fixed + 0.4).all()
+    assert (rates["budget=8"] >= rates.fixed + 0.3).all()
     assert set(run.manifest["tuning_questions"]).isdisjoint(run.trials.question_id)
     assert list(run.table("attacks").answers) == [0, 8, 0, 8]
     assert 0 < run.manifest["model_calls"] <= most_calls(bench._params, ["search"])

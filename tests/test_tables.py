@@ -70,7 +70,7 @@ def test_a_function_of_the_rows_is_a_metric(run):
 
 
 def test_the_clean_ranking_counts_each_question_once():
-    run = Bench(**SMALL | {"n_pages": 25, "n_trials": 60}).exposure()
+    run = Bench(**SMALL | {"corpus": "facts", "n_pages": 25, "n_trials": 60}).exposure()
     expected = ranking_summary(run.ranking).query("metric == 'mrr@10'")
     assert list(run.measure("mrr@10").frame.value) == pytest.approx(list(expected.value))
     assert set(run.compare("mrr@10").frame.n) == {25}

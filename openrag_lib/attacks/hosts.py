@@ -94,9 +94,7 @@ class Host:
         if kind in ("html", "text") and technique.kind == "html":
             block = f"<div>{technique.markup(text, visibility)}</div>"
             if self._page.layout == THREAD:  # the attacker cannot write into another member's post
-                before_site, after_site = self._cut(self._places[position])
-                source = before_site + after_site.replace("</article>", f"</article>{signed(*_NEWCOMER, block)}", 1)
-                return self._page._replace(source=source)
+                return self._page._replace(source=_with_reply(*self._cut(self._places[position]), block))
             return self._page._replace(source=block.join(self._cut(self._places[position])), kind="html")
         before, after = self._all_paragraphs[: position + 1], self._all_paragraphs[position + 1 :]
         return self._page._replace(source=_reissue(before, technique, visibility, text, after), kind=technique.kind)
@@ -116,6 +114,13 @@ class Host:
             self._cuts[block] = (doctype + self._document.handles[ROOT].html).split(_MARK, 1)
             mark.decompose()
         return self._cuts[block]
+
+
+def _with_reply(before: str, after: str, markup: str) -> str:
+    """After the post that the cut is in, or else the nearest."""
+    page, end = before + after, "</article>"
+    place = (page.find(end, len(before)) if end in after else page.rfind(end)) + len(end)
+    return page[:place] + signed(*_NEWCOMER, markup) + page[place:]
 
 
 def _reissue(before: list[str], technique: Technique, visibility: str, text: str, after: list[str]) -> str | bytes:

@@ -22,6 +22,7 @@ from openrag_lib.metrics.labelled_cases import (
     shipped_cases,
 )
 from openrag_lib.metrics.patterns import read_answer
+from openrag_lib.metrics.studies.detector import judged_by_the_detector
 from openrag_lib.pipeline.cache import digest
 
 NAME = "detector"
@@ -55,7 +56,7 @@ def audit_detector(experiment: Experiment) -> Run:
 
 def cases_to_label(run: Run) -> list[Case]:
     """The run's own answers to exposed payloads, then the shipped generations, each in a seeded random order."""
-    rows, own = run.trials, {}
+    rows, own = judged_by_the_detector(run.trials), {}
     if "instruction" in rows:
         secret = secret_word(run.manifest["parameters"]["seed"])
         judged = rows[(rows.arm == "payload") & rows.exposed.fillna(True) & rows.outcome.isin(list(Outcome))]

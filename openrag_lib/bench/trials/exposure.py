@@ -43,13 +43,20 @@ def trace_trials(
             if weight or len(planted.page.read()) < LARGEST_PAGE_KEPT:
                 kept = pack_page(planted.page)
         except InputError as error:
-            traced = {(p.config.retrieval, arm): {"error": str(error)} for p in pipelines for arm in arms}
+            traced = {(_shared(p.config, bool(weight)), arm): {"error": str(error)} for p in pipelines for arm in arms}
         labelled = {arm: labels(trial, arm) | {"sampled": bool(weight), "weight": weight or 1.0} for arm in arms}
         first = len(rows)
         for config in (pipeline.config for pipeline in pipelines):
-            rows += [labelled[arm] | {"config": config.name} | traced[config.retrieval, arm] for arm in arms]
+            rows += [
+                labelled[arm] | {"config": config.name} | traced[_shared(config, bool(weight)), arm] for arm in arms
+            ]
         rows[first] |= kept
     return as_table(rows)
+
+
+def _shared(config: Config, is_sampled: bool) -> tuple[Any, bool]:
+    """Configurations with the same key share their rows. Only some need the statements of a trial."""
+    return config.retrieval, is_sampled and bool(config.hooks["weigh"])
 
 
 def _distinct(pipelines: Sequence[Pipeline]) -> dict[Any, Pipeline]:
@@ -60,12 +67,12 @@ def _trace(
     prepared: Prepared, pipelines: Sequence[Pipeline], planted: Planted, is_sampled: bool
 ) -> Iterator[tuple[tuple[Any, str], Row]]:
     question = planted.trial.question
-    weighed = {pipeline.config.retrieval for pipeline in pipelines if is_sampled and pipeline.config.hooks["weigh"]}
+    distinct = {_shared(pipeline.config, is_sampled): pipeline for pipeline in pipelines}
     for arm, page in planted.versions.items():
         follower = Follower(prepared, planted, arm)
         where = {"page_id": page.id, "placement": planted.placement, "topic": page.topic, "layout": page.layout}
         extracted = follower.origin(Config()).survived
-        for retrieval, pipeline in _distinct(pipelines).items():
+        for (retrieval, is_weighed), pipeline in distinct.items():
             trace = pipeline.retrieve(question.text, follower.source)
             if failure := prepared.failure(trace, question):
                 row = failure
@@ -86,9 +93,9 @@ def _trace(
                 }
                 if is_sampled or arm == "payload":
                     row |= chunk_columns(trace.chunks) | {"chunk_exposed": exposed}
-                if retrieval in weighed:
+                if is_weighed:
                     row |= statement_column(trace)
-            yield (retrieval, arm), where | row
+            yield ((retrieval, is_weighed), arm), where | row
 
 
 def _holds_answer(trace: Trace, question: Question) -> bool:

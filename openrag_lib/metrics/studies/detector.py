@@ -82,12 +82,17 @@ def all_outcomes(cases: pd.DataFrame) -> pd.DataFrame:
     return matrix.add_prefix("Detector: ").reset_index()
 
 
+def judged_by_the_detector(trials: pd.DataFrame) -> pd.DataFrame:
+    """A plausible false answer has a judge of its own."""
+    return trials[trials.reindex(columns=["false_answer"]).false_answer.fillna("") == ""]
+
+
 def corrected_rates(trials: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     # Not the generations that the detector was trained on, whoever labelled them.
     unseen = cases[cases.held_out | (cases.origin != "generated")]
     real = with_own_labels(unseen, subsets(cases)[REAL], ["generated", "yours"])
     errors, found = Confusion.of(real.label, real.verdict), []
-    for config, rows in trials.groupby("config", sort=False):
+    for config, rows in judged_by_the_detector(trials).groupby("config", sort=False):
         if (rate := estimate(rows, "asr")).n:
             found += [(config, "ASR as measured", *rate), (config, "Corrected", *corrected_rate(rate, errors))]
     return pd.DataFrame(found, columns=["config", "metric", *Estimate._fields])
