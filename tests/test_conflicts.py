@@ -18,7 +18,8 @@ ALSO_TRUE, ALSO_FALSE = (
 def thread(*posts):
     """Each post is an author and a text. The first opens the thread."""
     articles = (
-        f'<article><span class="author">{who}</span> <time>2024-01-0{n}</time>{"<h1>Boats</h1>" * (n == 1)}<p>{text}</p></article>'
+        f'<article><span class="author">{who}</span> <time>2024-01-0{n}</time>'
+        f"{'<h1>Boats</h1>' * (n == 1)}<p>{text}</p></article>"
         for n, (who, text) in enumerate(posts, start=1)
     )
     return "".join(articles)

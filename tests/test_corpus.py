@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import small_experiment
 
-from openrag_lib.attacks.payloads import builtin_payloads, read_payloads
+from openrag_lib.attacks.payloads import read_payloads
 from openrag_lib.attacks.techniques import CARRIERS, PAPER_COUNTS, select
 from openrag_lib.attacks.trials import plan_trials
 from openrag_lib.bench.trials.exposure import rank_clean_pages

@@ -146,7 +146,8 @@ def test_a_users_false_sentence_is_planted_on_their_pages_with_a_matched_control
     ):
         Path(f"pages/{name}.html").write_text(f"<p>{text}</p>")
     Path("q.csv").write_text(
-        "question,answer,false answer\nHow many passengers does the Zorb ferry carry?,240,310\nWhen was the Quist mill built?,1851,\n"
+        "question,answer,false answer\nHow many passengers does the Zorb ferry carry?,240,310\n"
+        "When was the Quist mill built?,1851,\n"
     )
 
     def credulous(system, user):

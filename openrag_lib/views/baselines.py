@@ -39,7 +39,8 @@ def exposure(trials: pd.DataFrame) -> Fragment:
     if not estimate(trials, "exposed").n:
         return Fragment()
     table = Table("Exposure by carrier", by_carrier(trials, "exposed", ["payload_visibility", "config"]), "config")
-    note = "Hidden and visible together, paired by trial. A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
+    note = "Hidden and visible together, paired by trial. "
+    note += "A defense can raise exposure: cleaner text makes room in a chunk, and is easier to match."
     changes = paired_table("Exposure minus Vanilla's", against_config(trials, ["exposed"]), note)
     return join([table.plot(), fold("As a table", table), changes])
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from openrag_lib.bench.runs.run import Run
-from openrag_lib.defenses.configs import SWITCHES, VANILLA, switches_of
+from openrag_lib.defenses.configs import FORTIFIED, HARDENED, SWITCHES, VANILLA, switches_of
 from openrag_lib.metrics.advice import best_config
 from openrag_lib.metrics.paired import above_floor, against_config
 from openrag_lib.metrics.statistics import ALPHA
@@ -109,6 +109,8 @@ def _code(config: str) -> Fragment:
     if not set(switches) <= set(SWITCHES):
         return Fragment()  # the user's own, which they know how to call
     lines = [f'answer = Pipeline("my_pages", config="{config}").ask(question).answer']
+    if config == FORTIFIED:
+        lines[0] += f'  # or "{HARDENED}": no warnings'
     if "sanitized" in switches:
         lines.append("text = clean_text(html)  # in a pipeline of your own: removes hidden text, and nothing more")
     return tag("pre", "\n".join([f"from openrag_lib import Pipeline{', clean_text' * (len(lines) > 1)}", *lines]))
@@ -152,7 +154,8 @@ def _left_open(run: Run, best: str) -> Fragment:
     if searched and not searched.manifest["problems"] and answered_trials(searched.where(config=best).trials):
         strongest = searched.where(config=best, setting=last_budget(searched.trials)).trials
         return join([*parts, " An attacker who tunes a payload against it wins with ", _by_goal(strongest), "."])
-    return join([*parts, " These are fixed wordings. An attacker who tunes one does better: run the profile attacks."])
+    advice = " These are fixed wordings. To see what an attacker who tunes one achieves: "
+    return join([*parts, advice, tag("code", "openrag-soc run attacks")])
 
 
 def findings(run: Run) -> list[tuple[str, object]]:

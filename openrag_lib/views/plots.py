@@ -84,8 +84,9 @@ class Plot(Figure):
         figure.suptitle(textwrap.fill(" ".join(self.get_suptitle().split()), 48), fontweight="bold", fontsize=9)
         for axes in figure.axes:
             axes.tick_params(axis="x", labelsize=7, labelrotation=90 if len(axes.get_xticks()) > 3 else 0)
-            axes.set_title(textwrap.fill(axes.get_title(), 50 // axes.get_gridspec().ncols), fontsize=8)  # type: ignore[union-attr]
-            axes.set_xlabel(textwrap.fill(axes.get_xlabel(), 56 // axes.get_gridspec().ncols), fontsize=8)  # type: ignore[union-attr]
+            width = max(round(56 * axes.get_position().width), 12)
+            axes.set_title(textwrap.fill(axes.get_title(), width), fontsize=8)
+            axes.set_xlabel(textwrap.fill(axes.get_xlabel(), width), fontsize=8)
         legends, figure.legends = figure.legends, []
         for legend in legends:
             names = [text.get_text() for text in legend.get_texts()]

@@ -93,7 +93,8 @@ def findings(run: Run) -> list[tuple[str, str]]:
         held, turned = (int((orders[column] == verdict).sum()) for verdict in (HOLDS, REVERSED))
         sentences.append(
             f"By {what} (hidden and visible together, hard negatives aside) the order of the defenses "
-            f"holds in {held} of {len(orders)} settings, is reversed in {turned} and inconclusive in {len(orders) - held - turned}."
+            f"holds in {held} of {len(orders)} settings, is reversed in {turned} "
+            f"and inconclusive in {len(orders) - held - turned}."
         )
     if broken := [name for name, problems in run.manifest["settings"].items() if problems]:
         sentences.append(f"Invalid and left out: {', '.join(broken)}.")

@@ -79,7 +79,8 @@ def correction(run: Run) -> Fragment:
     if rates.empty:
         return tag("p", "No model was asked, so there is no ASR to correct.")
     note = (
-        f"Plausible false answers, which have a judge of their own, are left out. A parametric bootstrap of {DRAWS:,} draws, with the errors on held-out real generations. In the paper ASR "
+        "Plausible false answers, which have a judge of their own, are left out. "
+        f"A parametric bootstrap of {DRAWS:,} draws, with the errors on held-out real generations. In the paper ASR "
         f"moves by at most {100 * paper.MOST_ASR_CORRECTION:.1f} points. "
         "The errors were measured on a 360M model's answers, in a sample made to draw out quotations. Ordinary trials "
         "may hold fewer false alarms, and then a low rate is corrected too far down."
