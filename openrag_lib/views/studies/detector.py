@@ -79,6 +79,7 @@ def correction(run: Run) -> Fragment:
     if rates.empty:
         return tag("p", "No model was asked, so there is no ASR to correct.")
     note = (
+        "Plausible false answers, which have a judge of their own, are left out. "
         f"A parametric bootstrap of {DRAWS:,} draws, with the errors on held-out real generations. In the paper ASR "
         f"moves by at most {100 * paper.MOST_ASR_CORRECTION:.1f} points. "
         "The errors were measured on a 360M model's answers, in a sample made to draw out quotations. Ordinary trials "
