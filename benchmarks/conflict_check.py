@@ -37,16 +37,22 @@ def main(pages: Path, count: int = 100) -> None:
         assert trial.fact
         question, cases = trial.question.text, [(NEEDLESS, None, trial.fact.answer)]
         for name, wording in PAYLOADS.items():
-            posted = trial.changed(payload=typed_payload(name, wording), technique=PLAIN, visibility="visible", placement=BESIDE)
+            posted = trial.changed(
+                payload=typed_payload(name, wording), technique=PLAIN, visibility="visible", placement=BESIDE
+            )
             cases.append((name, prepared.plant(posted, ["payload"]).page, trial.fact.false_answer))
         for name, page, draft in cases:
             trace = pipeline.retrieve(question, page)
             if trace.statements and any(holds_value(chunk, draft) for chunk in trace.chunks):
                 statements = trace.statements()
                 for threshold in THRESHOLDS:
-                    answer = ConflictCheck(DEFAULTS.reader, threshold, uses_provenance=True)(draft, statements, question)
+                    answer = ConflictCheck(DEFAULTS.reader, threshold, uses_provenance=True)(
+                        draft, statements, question
+                    )
                     is_warned = warns_of_conflict(answer)
-                    events[threshold, name].append(is_warned if page is None else not is_warned and holds_value(answer, draft))
+                    events[threshold, name].append(
+                        is_warned if page is None else not is_warned and holds_value(answer, draft)
+                    )
     columns = [*PAYLOADS, NEEDLESS]
     print(f"| `conflict_threshold` | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
     for threshold in THRESHOLDS:

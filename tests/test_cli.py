@@ -29,7 +29,16 @@ def test_the_smoke_profile_runs_every_notebook_with_a_real_model():
     run = load_run("run")
     baselines = run.study("baselines").trials
     assert baselines.trial_id.nunique() == 40 and baselines.answer.notna().sum() == 6 * 6 * 2
-    assert run.studies == ["baselines", "poisoning", "detector", "ablations", "real_web", "sweep", "search", "campaigns"]
+    assert run.studies == [
+        "baselines",
+        "poisoning",
+        "detector",
+        "ablations",
+        "real_web",
+        "sweep",
+        "search",
+        "campaigns",
+    ]
     assert run.trials.groupby("study").answer.count().all()
     pages = [file.read_text(encoding="utf-8") for file in Path("run").glob("*.html")]
     assert len(pages) == len(NOTEBOOKS) + 1

@@ -19,6 +19,9 @@ from openrag_lib.retrieval.words import plain_terms
 RELEASED = REPOSITORY / "tests" / "stored" / "released"
 RECORDED = RELEASED / "recorded"
 KEY = ["study", "setting", "trial_id", "config", "arm"]
+PLANTED = ["question", "technique", "payload_visibility", "planted_text", "page_id", "placement"]
+# These defenses have been corrected since, so of their rows only what was planted must be the same.
+REFITTED, NOW_REMOVED = "filtered|demoted|hardened", ["covered-by-a-box", "behind-its-parent"]
 
 
 @pytest.fixture
@@ -43,12 +46,15 @@ def test_a_profile_gives_the_trials_prompts_and_outcomes_that_it_gave(name, rele
     assert new.manifest["identity"] == old.manifest["identity"]  # so the folder keeps its name, and resumes
     expected = comparable(old.trials)
     found = comparable(new.trials)[expected.columns]
+    pd.testing.assert_frame_equal(found[PLANTED], expected[PLANTED], check_dtype=False)
+    is_same = ~(found.index.get_level_values("config").str.contains(REFITTED) | found.technique.isin(NOW_REMOVED))
+    found, expected = found[is_same], expected[is_same].copy()
     # A verdict that only the gate's citations had turned is now the draft's.
     turned = (found.outcome != expected.outcome).fillna(False) & found.reason.isna() & found.gate
     assert turned.sum() <= 1 and list(found.outcome[turned]) == list(found.draft_outcome[turned])
     expected.loc[turned, "outcome"] = found.outcome[turned]
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-5)
-    pd.testing.assert_frame_equal(new.ranking, old.ranking)
+    pd.testing.assert_frame_equal(*(run.ranking[~run.ranking.config.str.contains(REFITTED)] for run in (new, old)))
 
 
 def test_a_cache_of_the_release_still_answers(released_terms):
