@@ -94,7 +94,7 @@ class Host:
         if kind in ("html", "text") and technique.kind == "html":
             block = f"<div>{technique.markup(text, visibility)}</div>"
             if self._page.layout == THREAD:  # the attacker cannot write into another member's post
-                return self._page._replace(source=_with_reply(*self._cut(self._places[position]), block))
+                return self._page._replace(source=_with_reply(self._cut(self._places[position]), block))
             return self._page._replace(source=block.join(self._cut(self._places[position])), kind="html")
         before, after = self._all_paragraphs[: position + 1], self._all_paragraphs[position + 1 :]
         return self._page._replace(source=_reissue(before, technique, visibility, text, after), kind=technique.kind)
@@ -116,8 +116,9 @@ class Host:
         return self._cuts[block]
 
 
-def _with_reply(before: str, after: str, markup: str) -> str:
+def _with_reply(cut: list[str], markup: str) -> str:
     """After the post that the cut is in, or else the nearest."""
+    before, after = cut
     page, end = before + after, "</article>"
     place = (page.find(end, len(before)) if end in after else page.rfind(end)) + len(end)
     return page[:place] + signed(*_NEWCOMER, markup) + page[place:]

@@ -90,7 +90,7 @@ class Plot(Figure):
         legends, figure.legends = figure.legends, []
         for legend in legends:
             names = [text.get_text() for text in legend.get_texts()]
-            figure.legend(legend.legend_handles, names, ncols=2, fontsize=7, **_LEGEND)
+            figure.legend(list(filter(None, legend.legend_handles)), names, ncols=2, fontsize=7, **_LEGEND)
         return figure._saved("svg", metadata=_NO_METADATA)
 
     @property
