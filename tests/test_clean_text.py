@@ -171,7 +171,7 @@ def test_bytes_are_decoded_as_declared(encoding):
         ("> " * 5_000 + "x", "markdown", "nested Markdown"),
         ("[" * 40_000, "markdown", "Markdown brackets"),
         (b"%PDF-1.7 nothing more", "pdf", "cannot be read"),
-        (gzip.compress(b"<p>x</p>"), "html", "compressed"),
+        (gzip.compress(b"<p>x</p>", mtime=0), "html", "compressed"),
         ("<p>x</p>", "svg", "no <svg>"),
         ("x", "xlsx", "Choose from"),
     ],
