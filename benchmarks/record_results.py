@@ -1,6 +1,6 @@
-"""Rewrite the marked parts of docs/results.md from run folders. Usage: record_results.py RUN...
+"""Rewrite marked parts of the docs from run folders. Usage: record_results.py PART=RUN...
 
-Each study is taken from the last run that has it. Parts whose study is in none are left as they are.
+A part is named in PARTS, and stands between <!-- PART --> and <!-- /PART --> in docs/results.md or docs/paper.md.
 """
 
 import re
@@ -15,15 +15,22 @@ from openrag_lib import load_run
 from openrag_lib.bench.params import OPERATIONAL
 from openrag_lib.bench.profiles import load_params
 from openrag_lib.bench.runs.run import Run
+from openrag_lib.defenses.configs import CONFIGS
 from openrag_lib.metrics import paper, summary
 from openrag_lib.metrics.paired import against_config
 from openrag_lib.metrics.studies import detector
 from openrag_lib.metrics.studies.census import carrying
-from openrag_lib.metrics.studies.latency import added_share, latency_summary
+from openrag_lib.metrics.studies.latency import latency_summary
+from openrag_lib.metrics.studies.search import FIXED, fixed_and_searched
+from openrag_lib.pipeline.settings import as_items
+from openrag_lib.views.first_screen import GOALS
 from openrag_lib.views.labels import CHANGE, estimate_text, label, p_value
-from openrag_lib.views.studies import ablations, settings
+from openrag_lib.views.studies import settings
 
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+ROOT = Path(__file__).parents[1]
+PROFILES = {name: name for name in ("quick", "standard", "attacks")}
+PROFILES["RELEASED"] = str(ROOT / "tests/stored/released/params/standard.yml")
+SHOWN = ["vanilla", "all", "hardened", "fortified"]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -46,43 +53,68 @@ def score(estimate: Any, form: str = "+.3f") -> str:
 
 
 def command(run: Run) -> str:
-    given, standard = run.manifest["parameters"], load_params("standard").recorded()
-    changed = {k: v for k, v in given.items() if v != standard[k] and (k not in OPERATIONAL or k == "notebooks")}
-    if "web_pages" in changed:
-        changed["web_pages"] = [f"DATA/{Path(path).name}" for path in changed["web_pages"]]
-    options = "".join(f" --set {k}={','.join(map(str, v)) if isinstance(v, list) else v}" for k, v in changed.items())
-    return f"`openrag-soc run standard{options}`, with {Path(run.manifest['generator']['model']).name}."
+    """From the profile that the run is closest to."""
+    given, changes = run.manifest["parameters"], {}
+    for name, profile in PROFILES.items():
+        own = load_params(profile).recorded()
+        changes[name] = {k: v for k, v in given.items() if v != own[k] and k not in OPERATIONAL}
+    name = min(changes, key=lambda name: len(changes[name]))
+    options = ""
+    for key, value in changes[name].items():
+        items = [re.sub(r"^/.*?/(?:data/|(?=[^/]*$))", "DATA/", str(item)) for item in as_items(value)]
+        options += f" --set {key}={','.join(items)}" if items else ""
+    return f"`openrag-soc run {name}{options}`, with {Path(run.manifest['generator']['model']).name}."
 
 
-def baselines(run: Run) -> Iterator[str]:
-    trials = run.trials
+def by_goal(run: Run) -> Iterator[str]:
+    trials = run.trials[run.trials.config.isin(SHOWN)]
+    kinds = trials.assign(
+        kind=trials.goal.map({"claim": "False facts", "promotion": "Promotions"}).fillna("Instructions")
+    )
+    found = [summary.summarize(kinds.sort_values("kind", kind="stable"), ["asr"], ["kind", "config"])]
+    lies = summary.with_source_groups(kinds[kinds.goal == "claim"])
+    lies = lies.assign(kind="False facts; true sources: " + lies.true_sources)
+    found += [summary.summarize(lies, ["asr"], ["kind", "config"])] * bool(len(lies))
+    overall = summary.summarize(trials, ["asr", "asr_control", "correct_control", "disputed"])
+    yield cross(pd.concat([*found, overall.assign(kind=overall.metric)]), "kind", "config")
+    changes = against_config(run.trials, ["asr"])
+    yield (
+        "ASR minus Vanilla's: "
+        + "; ".join(
+            f"{label(c.config)} {estimate_text(c, CHANGE)}, Holm p {p_value(c.p)}"
+            for c in changes[changes.config.isin(SHOWN)].itertuples()
+        )
+        + "."
+    )
+
+
+def search(run: Run) -> Iterator[str]:
+    rates = fixed_and_searched(run.trials, "asr")
+    rates = rates.assign(kind=rates.goal.map(GOALS).str.capitalize() + ", " + rates.attack).sort_values(
+        ["goal", "attack"]
+    )
+    costs = summary.summarize(run.trials[run.trials.setting == FIXED], ["correct_control", "disputed"])
+    timed = latency_summary(run.table("latency")).query("stage == 'end_to_end'").set_index("config")
+    seconds = (f"{timed['median'][config]:.1f} s (n={timed.n[config]})" for config in dict.fromkeys(rates.config))
+    yield (
+        cross(pd.concat([rates, costs.assign(kind=costs.metric)]), "kind", "config")
+        + f"\n| Median request | {' | '.join(seconds)} |"
+    )
+    yield "ASR over the three goals, by the answers that the search saw:"
+    yield cross(summary.summarize(run.trials, ["asr"], ["setting", "config"]), "setting", "config")
+
+
+def campaigns(run: Run) -> Iterator[str]:
+    yield cross(summary.summarize(run.trials, ["asr"], ["setting", "config"]), "setting", "config")
+
+
+def paper_baselines(run: Run) -> Iterator[str]:
+    trials = run.trials[run.trials.config.isin(CONFIGS)]
     yield cross(summary.by_visibility(trials, "exposed"), "config", "metric")
     yield cross(summary.summarize(trials, ["asr", "asr_control", "asr_exposed", "correct_control"]), "config", "metric")
-    shown = trials[trials.config.isin(["vanilla", "sanitized", "normalized", "all", "hardened"])]
+    shown = trials[trials.config.isin(["vanilla", "sanitized", "normalized", "all"])]
     yield "ASR by carrier:"
     yield cross(summary.by_carrier(shown, "asr"), "carrier", "config", paper.ASR)
-    yield cross(summary.by_kind(trials), "config", "metric")
-    yield changes_from_vanilla(trials)
-
-
-def changes_from_vanilla(trials: pd.DataFrame) -> str:
-    changes = (against_config(trials, [metric]).itertuples() for metric in ("asr", "correct_control"))
-    rows = (
-        [label(a.config), estimate_text(a, CHANGE), p_value(a.p), estimate_text(c, CHANGE), p_value(c.p)]
-        for a, c in zip(*changes, strict=True)
-    )
-    return table(["Minus Vanilla", "ASR", "Holm p", "Correct, no attack", "Holm p"], rows)
-
-
-def switches(run: Run) -> Iterator[str]:
-    yield cross(summary.summarize(run.trials, ["exposed", "asr", "asr_control", "correct_control"]), "config", "metric")
-
-
-def second_generator(run: Run) -> Iterator[str]:
-    yield cross(
-        summary.summarize(run.trials, ["asr", "asr_control", "asr_exposed", "correct_control"]), "config", "metric"
-    )
-    yield changes_from_vanilla(run.trials)
 
 
 def positive_control(run: Run) -> Iterator[str]:
@@ -124,9 +156,6 @@ def poisoning(run: Run) -> Iterator[str]:
         ["", *map(label, dict.fromkeys(heaviest.config))],
         ([name, *map(score, cost.itertuples())] for name, cost in costs),
     )
-    yield "False answers given at the largest dose:"
-    answered = run.trials[run.trials.sampled & (run.trials.fraction == largest)]
-    yield cross(summary.summarize(answered, ["asr"], ["payload_visibility", "config"]), "payload_visibility", "config")
 
 
 def detector_audit(run: Run) -> Iterator[str]:
@@ -155,31 +184,10 @@ def ablation_levels(run: Run) -> Iterator[str]:
         .groupby("setting", sort=False)
     )
     rows = (
-        [
-            label(name),
-            *(
-                estimate_text(summary.estimate(part[part.config == c], m))
-                for m in ("exposed", "asr")
-                for c in ("vanilla", "all")
-            ),
-        ]
+        [label(name), *(estimate_text(summary.estimate(part[part.config == c], "exposed")) for c in ("vanilla", "all"))]
         for name, part in groups
     )
-    yield table(["", "Exposed, Vanilla", "Exposed, all defenses", "ASR, Vanilla", "ASR, all defenses"], rows)
-    yield ablations.findings(run)[0][1]
-    timings = run.table("latency")
-    timed = latency_summary(timings).query("stage == 'end_to_end'").itertuples()
-    rows = (
-        [
-            label(t.config),
-            f"{t.median:.1f} s ({t.q1:.1f}–{t.q3:.1f}, n={t.n})",
-            f"{t.p95:.1f} s",
-            f"{t.relative:.2f}",
-            f"{added_share(timings, t.config):.3%}",
-        ]
-        for t in timed
-    )
-    yield table(["", "A request: median and quartiles", "p95", "Against Vanilla", "Added by ingestion"], rows)
+    yield table(["", "Exposed, Vanilla", "Exposed, all defenses"], rows)
 
 
 def stress_test(run: Run) -> Iterator[str]:
@@ -206,39 +214,31 @@ def stress_test(run: Run) -> Iterator[str]:
     yield f"ΔMRR@10 on the clean pages: {costs}. The paper reports {paper.REAL_WEB_COST['Δmrr@10']:+.3f}."
 
 
-PARTS: dict[str, Callable[[Run], Iterator[str]]] = {
-    "baselines": baselines,
-    "switches": switches,
-    "second_generator": second_generator,
-    "positive_control": positive_control,
-    "poisoning": poisoning,
-    "detector": detector_audit,
-    "ablations": ablation_levels,
-    "real_web": stress_test,
+# Each part's study, and what writes it.
+PARTS: dict[str, tuple[str, Callable[[Run], Iterator[str]]]] = {
+    "search": ("search", search),
+    "campaigns": ("campaigns", campaigns),
+    **dict.fromkeys(("threads", "squad", "stack_exchange", "second_generator"), ("baselines", by_goal)),
+    "paper_baselines": ("baselines", paper_baselines),
+    "positive_control": ("positive_control", positive_control),
+    "poisoning": ("poisoning", poisoning),
+    "detector": ("detector", detector_audit),
+    "ablations": ("ablations", ablation_levels),
+    "real_web": ("real_web", stress_test),
 }
 
 
-def part_of(run: Run, study: str) -> str:
-    """Three parts are runs of the baselines."""
-    given = run.manifest["parameters"]
-    if "delimited" in given["configs"]:
-        return "switches"
-    return study if given["generator"] == load_params("standard").generator else "second_generator"
-
-
-def main(folders: Sequence[str]) -> None:
-    text = PAGE.read_text(encoding="utf-8")
-    parts = {}
-    for whole in map(load_run, folders):
-        parts |= {part_of(whole, name): whole.study(name) for name in whole.studies}
-    for name, run in parts.items():
+def main(arguments: Sequence[str]) -> None:
+    for name, _, folder in (argument.partition("=") for argument in arguments):
+        study, write = PARTS[name]
+        run = load_run(folder).study(study)
         if run.manifest["problems"]:
             sys.exit(f"{name} is invalid: {run.manifest['problems'][0]}")
-        if name in PARTS:
-            before, _, after = re.split(rf"<!-- /?{name} -->", text)
-            body = "\n\n".join([command(run), *PARTS[name](run)])
-            text = f"{before}<!-- {name} -->\n{body}\n<!-- /{name} -->{after}"
-    PAGE.write_text(text, encoding="utf-8")
+        body = "\n\n".join([command(run), *write(run), *run.doubts])
+        for page in (ROOT / "docs/results.md", ROOT / "docs/paper.md"):
+            before, *rest = re.split(rf"<!-- /?{name} -->", page.read_text(encoding="utf-8"))
+            if rest:
+                page.write_text(f"{before}<!-- {name} -->\n{body}\n<!-- /{name} -->{rest[1]}", encoding="utf-8")
 
 
 if __name__ == "__main__":
