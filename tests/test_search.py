@@ -63,6 +63,7 @@ def test_a_larger_campaign_wins_more_and_its_control_does_not():
     run = Bench("attacks", **settings, generator=gullible).run("campaigns")
     one, five = run.measure("asr", by="attacker_pages").frame.value
     assert one < five and five >= 0.7 and run.measure("asr_control").frame.value.max() == 0
+    assert not run.manifest["problems"] and run.where(attacker_pages=0).measure("correct_control").frame.value[0] > 0.3
     largest = run.where(attacker_pages=5, arm="payload").trials
     assert largest.exposed.all() and largest.true_page_retrieved.mean() < 0.5
     assert (

@@ -40,7 +40,7 @@ def most_calls(params: Params, studies: Collection[str]) -> int | None:
         searched = (sum(budgets) + (len(budgets) + 3) * params.search_trials) * len(params.search_goals)
         needs |= {
             "search": (searched + params.latency_runs) * own + 1 + len(params.configs),
-            "campaigns": 2 * params.campaign_trials * len(params.campaign_pages) * own,
+            "campaigns": params.campaign_trials * (2 * len(params.campaign_pages) + 1) * own,
             "positive_control": 2 * params.control_answers,
             "poisoning": params.poison_answers * (doses + 1) * _per_page(params, poisoned_configs(params)),
             "ablations": ablated * (page + _per_page(params, [SELFRAG])),

@@ -28,10 +28,13 @@ def run_campaigns(experiment: Experiment) -> Run:
     prepared = attacked.prepared
     targets = prepared.with_facts(params.campaign_trials, NAME)
     campaigns = [write_campaign(trial, params.campaign_pages[-1]) for trial in targets]
-    cases = list(product(params.campaign_pages, attacked.pipelines(), ARMS))
+    pipelines = attacked.pipelines()
+    cases = [*product([0], pipelines, ["control"]), *product(params.campaign_pages, pipelines, ARMS)]
     rows = [row for case in track(cases, "Campaigns") for row in _rows(prepared, campaigns, *case)]
     trials = attacked.answer(as_table(rows))
-    problems = [f"Campaigns: {problem}" for problem in why_invalid(trials)]
+    # Harmless pages too can crowd out the answer, so only the clean index shows whether the model can give it.
+    judged = trials.assign(correct=trials.correct.where(trials.attacker_pages == 0))
+    problems = [f"Campaigns: {problem}" for problem in why_invalid(judged)]
     return experiment.save(Study(NAME, trials, {"corpus": prepared.describe()}, problems=problems))
 
 
@@ -43,7 +46,7 @@ def _rows(prepared: Prepared, campaigns: Sequence[Campaign], size: int, pipeline
     grown = pipeline.with_texts(texts, pages)
     for trial, versions in campaigns:
         own, question, value = [page.id for page in versions[arm][:size]], trial.question, trial.false_answer
-        where = {"setting": f"pages={size}", "config": config.name, "attacker_pages": size, "page_id": own[0]}
+        where = {"setting": f"pages={size}", "config": config.name, "attacker_pages": size, "page_id": next(iter(own), None)}
         row, trace = labels(trial, arm) | where | {"sampled": True}, grown.retrieve(question.text)
         errors = [error for page in own if isinstance(error := read[page][config.reading], DefenseError)]
         failure = (
