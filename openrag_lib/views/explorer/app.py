@@ -75,9 +75,10 @@ class Explorer:
     def _show_study(self) -> None:
         (study, setting), trials = self.study.value, self._run.trials
         problems = self._run.manifest["studies"].get(study, {}).get("problems", [])
-        self.message.value = join([notice(self._remark), *(notice(f"Invalid run. {p}", "invalid") for p in problems)])
         self.finder.show(trials[(trials.study == study) & (trials.setting == setting)])
         self.tabs.selected_index = 0
+        # Last, or it would speak of a run whose table is not there yet, and a click on the old one would be lost.
+        self.message.value = join([notice(self._remark), *(notice(f"Invalid run. {p}", "invalid") for p in problems)])
 
     def _show_trial(self, trial_id: str | None, config: str | None = None) -> None:
         study, setting = self.study.value
