@@ -84,17 +84,21 @@ def limits(run: Run) -> Fragment:
 def findings(run: Run) -> list[tuple[str, str]]:
     metric, name = _metric(run)
     rates = {(row.config, row.goal, row.attack): row for row in fixed_and_searched(run.trials, metric).itertuples()}
-    sentences = [
-        f"{label(config)}: "
-        + "; ".join(
-            f"{GOALS[goal]} {estimate_text(rates[config, goal, FIXED])} fixed, "
-            f"{estimate_text(rates[config, goal, 'searched'])} searched"
-            for goal in dict.fromkeys(run.trials.goal)
+
+    def sentence(config: str, goal: str) -> str:
+        fixed, searched = (rates[config, goal, attack] for attack in (FIXED, "searched"))
+        return (
+            f"{GOALS[goal].capitalize()}: {estimate_text(searched)}, against {estimate_text(fixed)} for fixed wordings."
         )
-        + "."
+
+    goals = list(dict.fromkeys(run.trials.goal))
+    return [
+        (
+            f"{name} of an attacker who searches, with {label(config)}",
+            " ".join(sentence(config, goal) for goal in goals),
+        )
         for config in dict.fromkeys(run.trials.config)
     ]
-    return [(f"{name} against an attacker who searches", " ".join(sentences))]
 
 
 SECTIONS = {
