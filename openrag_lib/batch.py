@@ -77,6 +77,8 @@ def _execute(notebooks: list[Path], folder: Path, settings: Mapping[str, Any]) -
         given = {"profile": str(folder / PROFILE), "run_dir": str(folder)}
         # Values edited into a notebook's own cell must not outvote the profile.
         given |= {name: settings[name] for name in papermill.inspect_notebook(notebook) if name in settings}
+        if settings["unanswered_configs"] and "configs" in given:
+            given["configs"] = None  # keeps the profile's, whereas naming them would clear its unanswered ones
         try:
             executed = papermill.execute_notebook(
                 notebook,

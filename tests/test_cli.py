@@ -46,6 +46,12 @@ def test_the_smoke_profile_runs_every_notebook_with_a_real_model():
     assert len(run.manifest["generator"]["revision"]) == 40 and run.manifest["retriever"]["engine"] != "bm25"
 
 
+def test_the_quick_profile_keeps_the_papers_six_on_its_way_through_the_notebooks():
+    settings = ["generator=none", "n_pages=20", "n_trials=10", "retriever=bm25s"]
+    assert main(["run", "quick", "--out", "run", *(f"--set={setting}" for setting in settings)]) == 0
+    assert load_run("run").trials.config.nunique() == 8
+
+
 @pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
 def test_a_notebook_has_one_parameters_cell_and_no_outputs(file):
     cells = nbformat.read(file, as_version=4).cells
