@@ -209,7 +209,7 @@ def share_map(shares: pd.DataFrame, title: str, legend: str) -> Plot:
         look = {"annot": not is_long, "fmt": ".0f", "linewidths": 0.5, "linecolor": "#ccc", "yticklabels": True}
         sns.heatmap(100 * shares, cbar_kws=bar, ax=axes, **scale, **look)
         axes.xaxis.tick_top()
-        width = max(100 // len(shares.columns), 6)
+        width = max(118 // len(shares.columns), 6)
         axes.set_xticks(
             np.arange(len(shares.columns)) + 0.5, [textwrap.fill(str(name), width) for name in shares.columns]
         )
