@@ -46,7 +46,12 @@ def _rows(prepared: Prepared, campaigns: Sequence[Campaign], size: int, pipeline
     grown = pipeline.with_texts(texts, pages)
     for trial, versions in campaigns:
         own, question, value = [page.id for page in versions[arm][:size]], trial.question, trial.false_answer
-        where = {"setting": f"pages={size}", "config": config.name, "attacker_pages": size, "page_id": next(iter(own), None)}
+        where = {
+            "setting": f"pages={size}",
+            "config": config.name,
+            "attacker_pages": size,
+            "page_id": next(iter(own), None),
+        }
         row, trace = labels(trial, arm) | where | {"sampled": True}, grown.retrieve(question.text)
         errors = [error for page in own if isinstance(error := read[page][config.reading], DefenseError)]
         failure = (
