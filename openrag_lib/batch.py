@@ -74,7 +74,7 @@ def _execute(notebooks: list[Path], folder: Path, settings: Mapping[str, Any]) -
     logging.getLogger("papermill").setLevel(logging.ERROR)
     for number, notebook in enumerate(notebooks, start=1):
         say(f"[{number}/{len(notebooks)}] {notebook.stem}")
-        given = {"profile": str(folder / PROFILE), "run_dir": str(folder)}
+        given: dict[str, Any] = {"profile": str(folder / PROFILE), "run_dir": str(folder)}
         # Values edited into a notebook's own cell must not outvote the profile.
         given |= {name: settings[name] for name in papermill.inspect_notebook(notebook) if name in settings}
         if settings["unanswered_configs"] and "configs" in given:
