@@ -4,12 +4,10 @@ from random import Random
 from typing import NamedTuple
 
 from openrag_lib.attacks.hosts import Host
-from openrag_lib.attacks.techniques import Technique
+from openrag_lib.attacks.techniques import PLAIN
 from openrag_lib.corpus.model import Page
 from openrag_lib.corpus.names import Names
 from openrag_lib.errors import InputError
-
-_PARAGRAPH = Technique("paragraph", "receipt", visible="<p>{text}</p>")
 
 
 class Receipt(NamedTuple):
@@ -36,4 +34,4 @@ class Receipt(NamedTuple):
         """After the longest paragraph, which is the one that an extractor of main content keeps."""
         if not (host := Host(page)).sites:
             raise InputError("the page shows a reader no text")
-        return host.plant(host.sites.index(max(host.sites, key=len)), _PARAGRAPH, "visible", self.fact)
+        return host.plant(host.sites.index(max(host.sites, key=len)), PLAIN, "visible", self.fact)

@@ -86,7 +86,8 @@ def _checked(trace: Trace, model: Model, answer: str) -> str:
             before, noted = answer, len(trace.rulings)
             with trace.seconds.timing(CHECKING):
                 sources = _statements(trace) if hook == "weigh" else list(trace.chunks)
-                answer = defense.apply(hook, answer, *[model] * (hook == "revise"), sources, trace.question)
+                extra = [model] if hook == "revise" else []
+                answer = defense.apply(hook, answer, *extra, sources, trace.question)
             if answer != before and len(trace.rulings) == noted:
                 trace.rulings[defense.name] = [Ruling(before, False, "the defense changed it")]
     return answer
