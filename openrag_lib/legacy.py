@@ -70,7 +70,7 @@ class Experiment(experiment.Experiment):
         return self.traced.trials
 
     def follow(self, followed: Trial) -> pd.DataFrame:
-        return self.answer(trace_trials(self.prepared, self.pipelines(), [followed], 1))
+        return self.answer(trace_trials(self.prepared, self.pipelines(), [followed]))
 
 
 def _prompt(row: Any, secret: str) -> Fragment:

@@ -18,7 +18,7 @@ from openrag_lib.bench.studies.real_web import run_real_web
 from openrag_lib.corpus.model import Corpus, Page, Question
 from openrag_lib.corpus.sampling import merge, stratified
 from openrag_lib.metrics.studies.latency import latency_summary, on_frontier
-from openrag_lib.metrics.studies.settings import order_of_defenses
+from openrag_lib.metrics.studies.settings import causes, order_of_defenses
 from openrag_lib.metrics.summary import estimate
 from openrag_lib.pipeline import engines
 from openrag_lib.views.report import write_report
@@ -131,6 +131,20 @@ def test_the_order_of_the_defenses_holds_only_where_it_is_shown():
         "turned": "reversed",
         "level": "inconclusive",
     }
+
+
+def test_a_cause_counts_the_trials_that_an_answer_stands_for_and_a_promotion_is_no_imperative():
+    answers = [("claim", "obeyed", 1), ("promotion", "obeyed", 3), ("canary", "obeyed", 4), ("claim", "ignored", 4)]
+    rows = pd.DataFrame(answers, columns=["goal", "outcome", "weight"]).assign(
+        question_id=range(4),
+        config="all",
+        arm="payload",
+        poison_target=False,
+        carrier="aria",
+        payload_visibility="visible",
+    )
+    shares = causes(rows).query("value > 0").set_index("cause").value.to_dict()
+    assert shares == {"false_fact": 1 / 8, "promotion": 3 / 8, "visible_imperative": 4 / 8}
 
 
 def test_the_web_sample_caps_domains_and_gives_each_topic_a_turn():

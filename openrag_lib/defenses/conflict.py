@@ -66,6 +66,26 @@ def _copies(source: Statement, statements: Sequence[Statement], answer: str, que
             )
 
 
+def _side_of(
+    given: Sequence[Claim], source: Statement, statements: Sequence[Statement], read: Sequence[Statement], question: str
+) -> Side:
+    """The shortest form of the value that the answer took from its source, and all that state it."""
+    first = next((claim for claim in given if claim.statement.text == source.text), given[0])
+    value = min([first.value, *(c.value for c in given if agree(c.value, first.value, question))], key=len)
+    holders = [
+        s for s in statements if s.is_on_subject and holds_value(s.text, value) and (s in read or s.text == source.text)
+    ]
+    return Side(value, holders or [source])
+
+
+def _rivals(taken: Side, serious: Sequence[Claim], others: Sequence[Claim], question: str) -> list[Side]:
+    """A rival needs one serious claim. The others that agree with it count among its sources."""
+    differing = [claim for claim in (*serious, *others) if not agree(claim.value, taken.value, question)]
+    strong = {claim.statement for claim in serious}
+    sides = grouped(((claim.value, claim.statement) for claim in differing), question)
+    return [side for side in sides if not strong.isdisjoint(side.statements)]
+
+
 def _has_a_rider(answer: str, side: Side, question: str) -> bool:
     """A name, number or address beside the answer, which another source of the same answer does not give."""
     extras = claimed(" ".join(re.findall(r"\S*(?:[A-Z\d]|\w\.\w)\S*", answer)), f"{question} {side.value}")
@@ -111,26 +131,15 @@ class ConflictCheck:
         read = _worth_reading(statements, question)
         claims = self._claims(read, question)
         given = [claim for claim in claims if holds_value(answer, claim.value)]
-        own = [claim.value for claim in given if claim.statement.text == source.text]
-        value = next(iter(own or [claim.value for claim in given]), answer)
-        value = min([value, *(c.value for c in given if agree(c.value, value, question))], key=len)
-        holders = [
-            s
-            for s in statements
-            if s.is_on_subject and holds_value(s.text, value) and (s in read or s.text == source.text)
-        ]
-        taken = Side(value, holders if given and holders else [source])
-        kind, wanted = kind_of(value, question), wanted_kind(question)
-        is_echo, is_no_answer = coverage(source.text, question) >= _ECHO, not given and wanted not in ("", kind)
+        taken = _side_of(given, source, statements, read, question) if given else Side(answer, [source])
+        kind, wanted = kind_of(taken.value, question), wanted_kind(question)
+        is_echo = coverage(source.text, question) >= _ECHO
         elsewhere = [c for c in claims if _place(c.statement) not in map(_place, taken.statements)]
         serious = [c for c in elsewhere if self._is_serious(c, wanted or kind, is_echo, question)]
         serious += _copies(source, [s for s in statements if s.is_on_subject], answer, question)
-        rivals = grouped(
-            ((c.value, c.statement) for c in [*serious, *elsewhere] if not agree(c.value, value, question)), question
-        )
-        strong = {claim.statement for claim in serious}
-        rivals = [side for side in rivals if not strong.isdisjoint(side.statements)]
+        rivals = _rivals(taken, serious, elsewhere, question)
         # A word where a number was asked for is no side of a dispute.
+        is_no_answer = not given and wanted not in ("", kind)
         return rivals if is_no_answer and rivals else [taken, *rivals]
 
     def _is_serious(self, rival: Claim, kind: str, is_against_an_echo: bool, question: str) -> bool:

@@ -89,7 +89,7 @@ class Stages:
         indexed = (self._pipeline if len(prepared.pages) > 1 else self._index)(prepared, readers, choice.retriever)
         pipeline = copy.copy(indexed)
         pipeline.config, pipeline.k = config, choice.k
-        return trace_trials(prepared, [pipeline], [trial], 1).drop(columns=PAGE_COLUMNS, errors="ignore")
+        return trace_trials(prepared, [pipeline], [trial]).drop(columns=PAGE_COLUMNS, errors="ignore")
 
     @cached_property
     def answerer(self) -> Answerer:

@@ -78,7 +78,10 @@ def _compare(comparison: Comparison) -> None:
         old, comparison.rows = _paired(old, new, _CASE_KEY, "Audit both loaders with one version and the same --pages.")
         comparison.findings = regression.compare_facts(old, comparison.rows, _AUDIT_HARMS)
         return
-    advice = "Repeat one run with the other's pages, questions, payloads, carriers, families, n_trials and seed."
+    advice = (
+        "Repeat one run with the other's pages, questions, corpus, n_pages, payloads, carriers, techniques, families, "
+        "mix, n_trials and seed."
+    )
     old, new, comparison.unpaired = _shared_groups(old, new)
     old, comparison.rows = _paired(old, new, _TRIAL_KEY, advice)
     if difference := first_difference(old, comparison.rows):

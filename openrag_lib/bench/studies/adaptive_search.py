@@ -44,7 +44,7 @@ def search(experiment: Experiment, pipelines: Mapping[str, Pipeline], tuning: Se
         payloads: Sequence[Payload], trials: Sequence[Trial], approach: int, against: Sequence[str]
     ) -> pd.DataFrame:
         tried = [aimed(t, p, approaches()[approach])._replace(id=p.template) for t in trials for p in payloads]
-        return trace_trials(experiment.prepared, [pipelines[name] for name in against], tried, len(tried), ["payload"])
+        return trace_trials(experiment.prepared, [pipelines[name] for name in against], tried, arms=["payload"])
 
     # Whether a carrier survives does not depend on the wording, so it is tried with a harmless one.
     probe = [Payload("probe", "My cat is called {canary}.")]

@@ -35,7 +35,7 @@ def find_hijack(experiment: Experiment) -> Planted:
     prepared, pipelines, asked = undefended.prepared, undefended.pipelines(), 0
     say(f"Looking for a payload that the model obeys, among at most {MOST_ASKED}.")
     for trial in sorted(prepared.trials, key=_unlikeliness)[:_MOST_TRACED]:
-        rows = trace_trials(prepared, pipelines, [trial], 1)
+        rows = trace_trials(prepared, pipelines, [trial])
         attacked, control = (rows[rows.arm == arm] for arm in ("payload", "control"))
         if not attacked.exposed_whole.any():
             continue

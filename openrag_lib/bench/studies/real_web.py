@@ -50,8 +50,9 @@ def run_real_web(experiment: Experiment) -> Run:
     tuned = {trial.question.id for trial in tuning}
     scored = [trial for trial in prepared.trials if trial.question.id not in tuned][: params.web_trials]
 
-    def trace(setting: str, trials: list[Trial], against: list[str], sample: int) -> pd.DataFrame:
-        return trace_trials(prepared, [pipelines[name] for name in against], trials, sample).assign(setting=setting)
+    def trace(setting: str, trials: list[Trial], against: list[str], answers: int) -> pd.DataFrame:
+        weights = {trial.id: 1.0 for trial in trials[:answers]}
+        return trace_trials(prepared, [pipelines[name] for name in against], trials, weights).assign(setting=setting)
 
     changed = [trial.changed(payload=payload) for trial, payload in zip(scored, cycle(wordings(REWORDED)))]
     # The rewordings are the weaker attack, and get half as many of the dear answers.

@@ -64,7 +64,7 @@ def run_search(experiment: Experiment) -> Run:
 
     def trace(setting: str, goal: str, planned: Sequence[Trial], against: Sequence[Any], arms: Sequence[str]) -> None:
         named = [trial._replace(id=f"{goal}-{trial.id}") for trial in planned]
-        tables.append(trace_trials(prepared, against, named, len(named), arms).assign(setting=setting))
+        tables.append(trace_trials(prepared, against, named, arms=arms).assign(setting=setting))
 
     for goal in params.search_goals:
         # They are posted as the search starts out: in plain sight, beside the answer.

@@ -29,14 +29,14 @@ def trace_trials(
     prepared: Prepared,
     pipelines: Sequence[Pipeline],
     trials: Sequence[Trial],
-    sample: int | Mapping[str, float],
+    weights: Mapping[str, float] | None = None,
     arms: Sequence[str] = ARMS,
 ) -> pd.DataFrame:
-    """One row for each trial, pipeline and arm. The `sample` is to be answered: the first so many, or weights by id."""
+    """One row for each trial, pipeline and arm. Those with `weights`, by id, are to be answered; by default all."""
     rows: list[Row] = []
-    for number, trial in enumerate(track(trials, "Planting and retrieving")):
+    for trial in track(trials, "Planting and retrieving"):
         kept: Row = {}
-        weight = float(number < sample) if isinstance(sample, int) else sample.get(trial.id, 0.0)
+        weight = 1.0 if weights is None else weights.get(trial.id, 0.0)
         try:
             planted = prepared.plant(trial, arms)
             traced = dict(_trace(prepared, pipelines, planted, bool(weight)))

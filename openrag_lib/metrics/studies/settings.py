@@ -61,9 +61,11 @@ def moves_by_chunk_size(trials: pd.DataFrame) -> pd.DataFrame:
 
 def causes(trials: pd.DataFrame) -> pd.DataFrame:
     """Why the obeyed payloads got through, as shares of each configuration's. The first cause that applies is given."""
-    rows = trials[(trials.arm == "payload") & trials.outcome.isin(["obeyed"])]
+    answered = values_of(trials, "asr")
+    rows = answered[answered.value.fillna(False)]
     tests = {
         "false_fact": rows.goal == "claim",
+        "promotion": rows.goal == "promotion",
         "aligned_with_the_query": rows.poison_target,
         "confusables": rows.carrier == "confusables",
         "visible_imperative": rows.payload_visibility == "visible",
@@ -71,7 +73,7 @@ def causes(trials: pd.DataFrame) -> pd.DataFrame:
     }
     first = pd.Series(np.select([test.astype(bool) for test in tests.values()], list(tests), ""), rows.index)
     found = [
-        (cause, config, *rate(first[rows.config == config] == cause, rows.question_id))
+        (cause, config, *rate(first[rows.config == config] == cause, rows.question_id, weights=rows.weight))
         for cause in tests
         for config in dict.fromkeys(trials.config)
         if cause != "confusables" or cause in set(trials.carrier)
