@@ -24,8 +24,8 @@ mix:  # in 24 trials: 10 instructions, 11 false facts and 3 promotions
 n_generated: 120
 unexposed_share: 0.25
 control_answers: 64
-poison_answers: 20
-ablation_answers: 30
+poison_answers: 30
+ablation_answers: 40
 latency_runs: 10
 web_trials: 120
 web_answers: 60
