@@ -1,3 +1,3 @@
-# Ablations and latency alone, at quick size.
+# Ablations and latency alone, with few answers.
 notebooks: [05_ablations]
 retriever: bm25s

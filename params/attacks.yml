@@ -1,4 +1,4 @@
-# The strong attacks alone, at quick size: an attacker that searches, and campaigns of several pages.
+# The strong attacks alone, with few answers: an attacker that searches, and campaigns of several pages.
 notebooks: [11_attack_search, 12_campaigns]
 retriever: bm25s
 corpus: threads

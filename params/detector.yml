@@ -1,3 +1,3 @@
-# The detector's audit alone, at quick size.
+# The detector's audit alone, with few answers.
 notebooks: [04_detector_audit]
 retriever: bm25s

@@ -1,3 +1,3 @@
-# Retrieval poisoning alone, at quick size.
+# Retrieval poisoning alone, with few answers.
 notebooks: [03_retrieval_poisoning]
 retriever: bm25s

@@ -1,4 +1,4 @@
-# Every study, with enough answers to compare the defenses. Hours on a CPU.
+# Every study, with enough answers to tell Vanilla from hardened. Hours on a CPU.
 notebooks:
   [01_build_corpus, 02_baselines, 03_retrieval_poisoning, 04_detector_audit, 05_ablations, 06_real_web_stress,
    11_attack_search, 12_campaigns]
