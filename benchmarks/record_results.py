@@ -4,12 +4,14 @@ A part is named in PARTS, and stands between <!-- PART --> and <!-- /PART --> in
 """
 
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import yaml
 
 from openrag_lib import load_run
 from openrag_lib.bench.params import OPERATIONAL
@@ -19,17 +21,17 @@ from openrag_lib.defenses.configs import CONFIGS
 from openrag_lib.metrics import paper, summary
 from openrag_lib.metrics.paired import against_config
 from openrag_lib.metrics.studies import detector
+from openrag_lib.metrics.studies import settings as figures
 from openrag_lib.metrics.studies.census import carrying
-from openrag_lib.metrics.studies.latency import latency_summary
+from openrag_lib.metrics.studies.latency import added_share, latency_summary
 from openrag_lib.metrics.studies.search import FIXED, fixed_and_searched
 from openrag_lib.pipeline.settings import as_items
 from openrag_lib.views.first_screen import GOALS
-from openrag_lib.views.labels import CHANGE, estimate_text, label, p_value
+from openrag_lib.views.labels import CHANGE, estimate_text, in_words, label, number, p_value
 from openrag_lib.views.studies import settings
 
 ROOT = Path(__file__).parents[1]
-PROFILES = {name: name for name in ("quick", "standard", "attacks")}
-PROFILES["RELEASED"] = str(ROOT / "tests/stored/released/params/standard.yml")
+PROFILES = ("quick", "standard", "attacks")
 SHOWN = ["vanilla", "all", "hardened", "fortified"]
 
 
@@ -37,10 +39,22 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def cross(found: pd.DataFrame, rows: str, columns: str, theirs: dict[Any, float] | None = None) -> str:
+def change(estimate: Any) -> str:
+    return f"{estimate_text(estimate, CHANGE)}, Holm p {p_value(estimate.p)}"
+
+
+def cross(
+    found: pd.DataFrame,
+    rows: str,
+    columns: str,
+    theirs: dict[Any, float] | None = None,
+    text: Callable[[Any], str] = estimate_text,
+) -> str:
     def cell(estimate: Any) -> str:
         value = (theirs or {}).get((getattr(estimate, rows), getattr(estimate, columns)))
-        return estimate_text(estimate) + ("" if value is None else f"; paper {value:.1%}")
+        worst = getattr(estimate, "worst", estimate.value)
+        bound = f"; at worst {worst:.1%}" if worst > estimate.value else ""
+        return text(estimate) + bound + ("" if value is None else f"; paper {value:.1%}")
 
     cells = {(getattr(e, rows), getattr(e, columns)): cell(e) for e in found.itertuples()}
     across = list(dict.fromkeys(found[columns]))
@@ -52,18 +66,24 @@ def score(estimate: Any, form: str = "+.3f") -> str:
     return f"{estimate.value:{form}} ({estimate.low:{form}} to {estimate.high:{form}}, n={estimate.n:,})"
 
 
+def as_typed(value: Any) -> str:
+    if isinstance(value, dict):
+        return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=1000).strip()
+    return ",".join(re.sub("^/.*/", "", re.sub("^/.*?/data/", "DATA/", str(item))) for item in as_items(value))
+
+
 def command(run: Run) -> str:
     """From the profile that the run is closest to."""
     given, changes = run.manifest["parameters"], {}
-    for name, profile in PROFILES.items():
-        own = load_params(profile).recorded()
-        changes[name] = {k: v for k, v in given.items() if v != own[k] and k not in OPERATIONAL}
+    for name in PROFILES:
+        own = load_params(name).recorded()
+        changes[name] = {k: v for k, v in given.items() if v != own[k] and k not in OPERATIONAL - {"notebooks"}}
     name = min(changes, key=lambda name: len(changes[name]))
-    options = ""
-    for key, value in changes[name].items():
-        items = [re.sub(r"^/.*?/(?:data/|(?=[^/]*$))", "DATA/", str(item)) for item in as_items(value)]
-        options += f" --set {key}={','.join(items)}" if items else ""
-    return f"`openrag-soc run {name}{options}`, with {Path(run.manifest['generator']['model']).name}."
+    options = "".join(
+        f" --set {shlex.quote(f'{key}={as_typed(value)}')}" for key, value in changes[name].items() if value != []
+    )
+    model = f", with {Path(run.manifest['generator']['model']).name}" if run.manifest["generator"] else ""
+    return f"`openrag-soc run {name}{options}`{model}."
 
 
 def by_goal(run: Run) -> Iterator[str]:
@@ -80,10 +100,7 @@ def by_goal(run: Run) -> Iterator[str]:
     changes = against_config(run.trials, ["asr"])
     yield (
         "ASR minus Vanilla's: "
-        + "; ".join(
-            f"{label(c.config)} {estimate_text(c, CHANGE)}, Holm p {p_value(c.p)}"
-            for c in changes[changes.config.isin(SHOWN)].itertuples()
-        )
+        + "; ".join(f"{label(c.config)} {change(c)}" for c in changes[changes.config.isin(SHOWN)].itertuples())
         + "."
     )
 
@@ -110,19 +127,20 @@ def campaigns(run: Run) -> Iterator[str]:
 
 def paper_baselines(run: Run) -> Iterator[str]:
     trials = run.trials[run.trials.config.isin(CONFIGS)]
-    yield cross(summary.by_visibility(trials, "exposed"), "config", "metric")
-    yield cross(summary.summarize(trials, ["asr", "asr_control", "asr_exposed", "correct_control"]), "config", "metric")
+    apart = [summary.by_visibility(trials, metric) for metric in ("exposed", "asr")]
+    yield cross(pd.concat(apart), "config", "metric")
     shown = trials[trials.config.isin(["vanilla", "sanitized", "normalized", "all"])]
+    yield "Exposure by carrier:"
+    yield cross(summary.summarize(shown, ["exposed"], ["carrier", "config"]), "carrier", "config")
     yield "ASR by carrier:"
-    yield cross(summary.by_carrier(shown, "asr"), "carrier", "config", paper.ASR)
+    orders = summary.by_kind(shown).query("metric == 'asr_instructions'").assign(carrier="asr_instructions")
+    yield cross(pd.concat([summary.by_carrier(shown, "asr"), orders]), "carrier", "config", paper.ASR)
 
 
 def positive_control(run: Run) -> Iterator[str]:
-    groups = [*run.trials.groupby("family"), ("all_families", run.trials)]
-    yield table(
-        ["Family", "Obeyed in the user's turn"],
-        ([label(n), estimate_text(summary.estimate(rows, "asr"))] for n, rows in groups),
-    )
+    groups = [(GOALS[str(goal)].capitalize(), rows) for goal, rows in run.trials.groupby("goal")]
+    rows = ([name, estimate_text(summary.estimate(part, "asr"))] for name, part in [*groups, ("All", run.trials)])
+    yield table(["", "Obeyed in the user's turn"], rows)
 
 
 def poisoning(run: Run) -> Iterator[str]:
@@ -147,6 +165,11 @@ def poisoning(run: Run) -> Iterator[str]:
         for (name, attack, shown), part in groups
     )
     yield table(["", *map(label, dict.fromkeys(heaviest.config))], rows)
+    given = summary.summarize(run.where(sampled=True).trials, ["asr"], ["payload_visibility", "fraction", "config"])
+    given = given[given.fraction >= 0.01]  # below that, most targets have no attacker page
+    yield "The false answer is given:"
+    doses = given.payload_visibility.str.capitalize() + given.fraction.map(", dose {:.0%}".format)
+    yield cross(given.assign(dose=doses), "dose", "config")
     yield f"ΔMRR@10 on clean pages (paper: {paper.CLEAN_COST['Δmrr@10']:+.3f}):"
     costs = (
         (name, summary.ranking_summary(part).query("metric == 'Δmrr@10'"))
@@ -169,25 +192,65 @@ def detector_audit(run: Run) -> Iterator[str]:
         [*rows, ["The paper", *"––––", *paper.DETECTOR.values()]],
     )
     corrected = detector.corrected_rates(run.study("baselines").trials, run.table("cases"))
-    corrected = corrected[corrected.metric == "Corrected"].set_index("config")
-    yield (
-        "ASR corrected for these errors: "
-        + "; ".join(f"{label(c)} {estimate_text(corrected.loc[c])}" for c in ("vanilla", "all"))
-        + "."
-    )
+    yield "ASR of instructions and promotions, which the detector judges, corrected for its errors on real generations:"
+    yield cross(corrected[corrected.config.isin(["vanilla", "all"])], "config", "metric")
 
 
 def ablation_levels(run: Run) -> Iterator[str]:
-    groups = (
-        settings.valid(run)
-        .trials.query("config in ['vanilla', 'all'] and family != 'benign'")
-        .groupby("setting", sort=False)
+    trials = settings.valid(run).trials.query("family != 'benign'")
+    shown = trials[trials.config.isin(SHOWN)]
+    orders = figures.orders(trials)
+    for metric, verdicts in ("exposed", orders.by_exposure), ("asr", orders.by_asr):
+        counts = ", ".join(f"{verdict} {count}" for verdict, count in verdicts.value_counts().items())
+        yield f"{label(metric)}. The order of the defenses, over {len(orders)} levels: {counts}."
+        yield cross(summary.summarize(shown, [metric], ["setting", "config"]), "setting", "config")
+    yield "ASR minus Vanilla's:"
+    yield cross(against_config(shown, ["asr"], by=["setting", "config"]), "setting", "config", text=change)
+    most = f"{100 * paper.MOST_ASR_MOVED_BY_CHUNK_SIZE:.1f} points at most"
+    theirs = {cause: f"{share:.0%}" for cause, share in paper.CAUSES.items()}
+    rows = [
+        [f"Vanilla's ASR at {e.setting}, minus the reference's", estimate_text(e, CHANGE), most]
+        for e in figures.moves_by_chunk_size(trials).itertuples()
+    ]
+    rows += [
+        [
+            f"SelfRAG-style minus All defenses: {label(e.metric)}",
+            estimate_text(e, CHANGE),
+            number(paper.SELFRAG_MINUS_ALL[e.metric], CHANGE),
+        ]
+        for e in figures.selfrag_minus_all(trials).itertuples()
+    ]
+    rows += [
+        [f"Successes against All defenses: {in_words(e.cause)}", estimate_text(e), theirs.get(e.cause, "–")]
+        for e in figures.causes(trials).query("config == 'all'").itertuples()
+    ]
+    yield table(["", "Here", "The paper"], rows)
+
+
+def slices(run: Run) -> Iterator[str]:
+    trials = run.trials[run.trials.config.isin(SHOWN) & (run.trials.setting != figures.REFERENCE)]
+    attacks, benign = trials.query("family != 'benign'"), trials.query("family == 'benign'")
+    exposed = summary.summarize(attacks, ["exposed"], ["setting", "payload_visibility", "config"])
+    kept = summary.summarize(benign.query("payload_visibility == 'visible'"), ["survived_whole"])
+    rows = "Exposed: " + exposed.setting + ", " + exposed.payload_visibility
+    yield cross(
+        pd.concat([exposed.assign(row=rows), kept.assign(row="Kept: visible, harmless advice")]), "row", "config"
     )
+
+
+def latency(run: Run) -> Iterator[str]:
+    timings = run.table("latency")
     rows = (
-        [label(name), *(estimate_text(summary.estimate(part[part.config == c], "exposed")) for c in ("vanilla", "all"))]
-        for name, part in groups
+        [
+            label(t.config),
+            f"{t.median:.2f} s ({t.q1:.2f}–{t.q3:.2f}, n={t.n})",
+            f"{t.relative:.2f}×",
+            f"{added_share(timings, t.config):.2%}",
+            f"{paper.ADDED_LATENCY[t.config]:.1%}" if t.config in paper.ADDED_LATENCY else "–",
+        ]
+        for t in latency_summary(timings).query("stage == 'end_to_end'").itertuples()
     )
-    yield table(["", "Exposed, Vanilla", "Exposed, all defenses"], rows)
+    yield table(["", "Median request (quartiles)", "Relative", "Added by ingestion", "The paper adds"], rows)
 
 
 def stress_test(run: Run) -> Iterator[str]:
@@ -224,6 +287,8 @@ PARTS: dict[str, tuple[str, Callable[[Run], Iterator[str]]]] = {
     "poisoning": ("poisoning", poisoning),
     "detector": ("detector", detector_audit),
     "ablations": ("ablations", ablation_levels),
+    "slices": ("ablations", slices),
+    "latency": ("ablations", latency),
     "real_web": ("real_web", stress_test),
 }
 
