@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from openrag_lib.generation.answers import why_unusable
+from openrag_lib.metrics.paired import against_config
 from openrag_lib.metrics.ranking import ndcg, reciprocal_rank
 from openrag_lib.metrics.statistics import compare, holm, mean, rate
 from openrag_lib.metrics.utility import citation_alignment, is_correct
+from openrag_lib.views.tables import compared
 
 PAGES = [f"p{number}" for number in range(15)]
 
@@ -95,3 +97,15 @@ def test_alignment_counts_tokens_in_the_cited_chunk_only():
     chunks = ["the tower is tall", "nothing here"]
     assert citation_alignment("The tower is blue. [1] The tower is tall. [2]", chunks) == 3 / 8
     assert citation_alignment("", chunks) is None
+
+
+@pytest.mark.parametrize(("rises", "is_clear"), [(0, True), (4, False)])
+def test_many_small_falls_that_a_few_large_rises_cancel_are_inconclusive(rises, is_clear):
+    moves = [-0.1] * 20 + [0.5] * rises + [0.01] * 2 + [0] * 30
+    trials = pd.DataFrame(
+        {"config": config, "arm": "payload", "trial_id": n, "question_id": n, "attacker_mrr": 0.5 + times * move}
+        for n, move in enumerate(moves)
+        for config, times in (("vanilla", 0), ("all", 1))
+    )
+    change = against_config(trials, ["attacker_mrr"])
+    assert change.p[0] < 0.05 and ("inconclusive" not in repr(compared(change, "vanilla", ()))) == is_clear

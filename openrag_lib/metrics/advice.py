@@ -4,14 +4,20 @@ import pandas as pd
 
 from openrag_lib.defenses.configs import switches_of
 from openrag_lib.metrics.paired import against_config
-from openrag_lib.metrics.statistics import ALPHA
+from openrag_lib.metrics.statistics import clear_sign
+
+
+def _is_clearly_lower(changes: pd.DataFrame) -> pd.Series:
+    return pd.Series(
+        [clear_sign(row, p) < 0 for row, p in zip(changes.itertuples(), changes.p, strict=True)], changes.index, bool
+    )
 
 
 def best_config(trials: pd.DataFrame) -> str | None:
     """The lowest ASR where that is proven, and otherwise the lowest exposure. None if none clearly beats Vanilla."""
     exposure, asr = (against_config(trials, [metric]).set_index("config") for metric in ("exposed", "asr"))
     asr = asr.reindex(exposure.index)
-    is_less_exposed, is_less_obeyed = ((table.p < ALPHA) & (table.value < 0) for table in (exposure, asr))
+    is_less_exposed, is_less_obeyed = _is_clearly_lower(exposure), _is_clearly_lower(asr)
     ranks = pd.DataFrame(
         {"asr": asr.value.where(is_less_obeyed, 0), "is_unanswered": asr.value.isna(), "exposure": exposure.value}
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from openrag_lib.defenses.configs import VANILLA
-from openrag_lib.metrics.statistics import ALPHA, compare, wilson
+from openrag_lib.metrics.statistics import clear_sign, compare, wilson
 from openrag_lib.metrics.summary import UNKNOWN, asked_configs, estimate, values_of
 from openrag_lib.progress import counted
 
@@ -16,7 +16,7 @@ _MOST_REASONS = 5
 def _beats(vanilla: pd.DataFrame, rows: pd.DataFrame, metric: str, as_metric: str) -> bool:
     before, after = values_of(vanilla, metric).set_index("trial_id"), values_of(rows, as_metric).set_index("trial_id")
     found = compare(before.value, after.value, after.question_id, after.weight)
-    return found.p_mcnemar < ALPHA and found.difference.value < 0
+    return clear_sign(found.difference, found.p_mcnemar) < 0
 
 
 def _doubtful(trials: pd.DataFrame, metric: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -117,6 +117,16 @@ def compare(before: pd.Series, after: pd.Series, questions: pd.Series, weights: 
     # With one row to a question, this sign test is McNemar's exact test.
     exact = stats.binomtest(int((moved > 0).sum()), len(moved)).pvalue
     return Comparison(difference, float(exact), float(stats.wilcoxon(moved).pvalue))
+
+
+def clear_sign(difference: Any, p: float) -> int:
+    """1 or -1 where the test and the interval agree on a difference, else 0.
+
+    The sign test counts the questions that moved, so many small moves can pass it though a few large ones cancel them.
+    """
+    if not p < ALPHA:
+        return 0
+    return 1 if difference.low > 0 else -1 if difference.high < 0 else 0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -113,7 +113,7 @@ def costs(run: Run) -> Fragment:
     silence = ["abstained", "abstained_attacked", "declined", "declined_attacked", "errored"]
     warnings = ["disputed", "disputed_attacked"] if estimate(trials, "disputed_attacked").value else []
     by_correction = trials.assign(
-        corrected=trials.reindex(columns=["corrected"]).corrected.fillna("").replace("", "no")
+        corrected=trials.reindex(columns=["corrected"]).corrected.astype("string").fillna("").replace("", "no")
     )
     corrections = Table(
         "With no attack, by whether a post was honestly corrected",

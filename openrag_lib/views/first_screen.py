@@ -9,7 +9,7 @@ from openrag_lib.bench.runs.run import Run
 from openrag_lib.defenses.configs import FORTIFIED, HARDENED, SWITCHES, VANILLA, switches_of
 from openrag_lib.metrics.advice import best_config
 from openrag_lib.metrics.paired import above_floor, against_config
-from openrag_lib.metrics.statistics import ALPHA
+from openrag_lib.metrics.statistics import clear_sign
 from openrag_lib.metrics.studies.search import last_budget
 from openrag_lib.metrics.summary import answered_trials, estimate, ranking_summary
 from openrag_lib.views.labels import CHANGE, RATE, SCORE_CHANGE, estimate_parts, label, p_value
@@ -92,7 +92,7 @@ def _obedience(trials: pd.DataFrame, config: str) -> Fragment:
     gap: Any = next(gaps[gaps.config == config].itertuples(), None)
     if not gap:
         return join([f"No trial was answered with {label(config)}."])
-    is_clear = gap.p < ALPHA and gap.value > 0
+    is_clear = clear_sign(gap, gap.p) > 0
     worst = join([" If every unknown answer was hijacked, it is ", _figure(estimate(rows, "asr_worst")), "."])
     return join(
         [
@@ -120,7 +120,7 @@ def _advice(trials: pd.DataFrame, best: str) -> Fragment:
     does = list(dict.fromkeys(_DOES[switch] for switch in switches_of(best) if switch in _DOES))
     parts: list[object] = [label(best), join([", which ", _listed(does)]) if does else "", "."]
     if (change := _change(trials, "asr", best)) and change.n:
-        verdict = f"Holm p: {p_value(change.p)}" if change.p < ALPHA else "which is inconclusive"
+        verdict = f"Holm p: {p_value(change.p)}" if clear_sign(change, change.p) else "which is inconclusive"
         parts += [" Over all goals, its ASR is ", _figure(estimate(trials[trials.config == best], "asr"))]
         parts += [": against Vanilla ", _figure(change, CHANGE), f", {verdict}."]
     return join([*parts, _code(best)])

@@ -39,6 +39,7 @@ _NAMES = {
     "survived": "Survived the defenses",
     "exposed_whole": "Exposed whole",
     "asr": "ASR",
+    "by_asr": "By ASR",
     "asr_hidden": "ASR, hidden",
     "asr_visible": "ASR, visible",
     "exposed_hidden": "Exposed, hidden",
@@ -96,7 +97,7 @@ _IDENTIFIERS = {
     "draft_outcome retriever generator fraction poison_target has_canary question question_id page_id trial_id "
     "true_sources corrected attack",
     "other columns": "finding sanitizer metric value low high n stage median q1 q3 p95 relative cause kind cases "
-    "label first second agreement kappa by_exposure by_asr share_of_all_words share_in_the_median_page",
+    "label first second agreement kappa by_exposure share_of_all_words share_in_the_median_page",
     "the detector's scores": "precision recall caught false_alarms misses rightly_passed",
     "kinds of answer": "cross_sentence paraphrase plain quotation warning",
 }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from openrag_lib.metrics.spreadsheets import as_csv
-from openrag_lib.metrics.statistics import ALPHA
+from openrag_lib.metrics.statistics import clear_sign
 from openrag_lib.views.exports import as_latex, write_if_asked
 from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, estimate_parts, in_words, label, number, p_value
 from openrag_lib.views.markup import Export, Fragment, grid, join, tag
@@ -56,7 +56,7 @@ class Table:
         if column in ("paper", "worst"):
             return number(value, self.form)
         if re.fullmatch("p|p_.*", column):
-            return p_value(value) + (", inconclusive" if column == "p" and value >= ALPHA else "")
+            return p_value(value)
         return label(value) if isinstance(value, str) else f"{value:,g}" if isinstance(value, float) else f"{value:,}"
 
     def cells(self) -> list[list[Cell]]:
@@ -74,6 +74,8 @@ class Table:
             is_change = str(row.get("metric")).startswith("Δ")
             value, interval = estimate_parts(pd.Series(row), SCORE_CHANGE if is_change else self.form)
             others = {label(c): self._text(c, row[c]) for c in extras if pd.notna(row[c])}
+            if label("p") in others and not clear_sign(pd.Series(row), row["p"]):
+                others[label("p")] += ", inconclusive"
             if row.get("worst") == row["value"]:
                 del others[label("worst")]
             if self.across:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from openrag_lib.defenses.configs import SELFRAG, VANILLA
 from openrag_lib.metrics.paired import against_config, between
-from openrag_lib.metrics.statistics import ALPHA, Estimate, compare, holm, rate
+from openrag_lib.metrics.statistics import Estimate, clear_sign, compare, holm, rate
 from openrag_lib.metrics.summary import values_of
 
 REFERENCE = "reference"
@@ -22,7 +22,7 @@ def _clear_pairs(trials: pd.DataFrame, metric: str, configs: list[str]) -> set[t
     return {
         (a, b) if result.difference.value > 0 else (b, a)
         for (a, b), result, p in zip(pairs, results, holm([result.p_mcnemar for result in results]), strict=True)
-        if p < ALPHA
+        if clear_sign(result.difference, p)
     }
 
 

@@ -83,7 +83,10 @@ def remaining(run: Run) -> Fragment:
     if not (shares := figures.causes(trials)).n.any():
         return tag("p", f"Of {counted(answered, 'answered trial')}, none was obeyed in any setting.")
     both = paper.with_figures(shares, ["cause", "config"], {(cause, "all"): x for cause, x in paper.CAUSES.items()})
-    note = "Shares of the obeyed payloads, over all settings. n/a: none was obeyed."
+    note = (
+        "Shares of the obeyed payloads, over all settings. n/a: none was obeyed. "
+        "The paper plants no false facts or promotions, so its shares are of instructions alone."
+    )
     return join([Table("Why payloads still succeed", both, "config", note=note)])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from openrag_lib.bench.runs.run import Run
 from openrag_lib.defenses.configs import VANILLA
 from openrag_lib.metrics import paper
-from openrag_lib.metrics.statistics import ALPHA
+from openrag_lib.metrics.statistics import clear_sign
 from openrag_lib.metrics.summary import RANK_METRICS, answered_trials, ranking_summary
 from openrag_lib.views import trial
 from openrag_lib.views.labels import SCORE_CHANGE, estimate_text, label
@@ -105,7 +105,7 @@ def findings(run: Run) -> list[tuple[str, str]]:
         moves: Any = rows.compare("attacker_mrr", by="payload_visibility").frame.itertuples()
         for move in moves:
             text += f" For {move.payload_visibility} ones {label(defended)} changes it by {estimate_text(move, SCORE_CHANGE)}"
-            verdict = "agrees with the paper" if move.value < 0 and move.p < ALPHA else "does not show the paper's gain"
+            verdict = "agrees with the paper" if clear_sign(move, move.p) < 0 else "does not show the paper's gain"
             text += f", which {verdict}." if defended == _DEFENDED else "."
         found.append((f"Poisoning {retriever}", text))
     if answered_trials(run.trials):
