@@ -43,18 +43,12 @@ def change(estimate: Any) -> str:
     return f"{estimate_text(estimate, CHANGE)}, Holm p {p_value(estimate.p)}"
 
 
-def cross(
-    found: pd.DataFrame,
-    rows: str,
-    columns: str,
-    theirs: dict[Any, float] | None = None,
-    text: Callable[[Any], str] = estimate_text,
-) -> str:
+def cross(found: pd.DataFrame, rows: str, columns: str, theirs: dict[Any, float] | None = None) -> str:
     def cell(estimate: Any) -> str:
         value = (theirs or {}).get((getattr(estimate, rows), getattr(estimate, columns)))
         worst = getattr(estimate, "worst", estimate.value)
         bound = f"; at worst {worst:.1%}" if worst > estimate.value else ""
-        return text(estimate) + bound + ("" if value is None else f"; paper {value:.1%}")
+        return estimate_text(estimate) + bound + ("" if value is None else f"; paper {value:.1%}")
 
     cells = {(getattr(e, rows), getattr(e, columns)): cell(e) for e in found.itertuples()}
     across = list(dict.fromkeys(found[columns]))
@@ -204,8 +198,8 @@ def ablation_levels(run: Run) -> Iterator[str]:
         counts = ", ".join(f"{verdict} {count}" for verdict, count in verdicts.value_counts().items())
         yield f"{label(metric)}. The order of the defenses, over {len(orders)} levels: {counts}."
         yield cross(summary.summarize(shown, [metric], ["setting", "config"]), "setting", "config")
-    yield "ASR minus Vanilla's:"
-    yield cross(against_config(shown, ["asr"], by=["setting", "config"]), "setting", "config", text=change)
+    pooled = "; ".join(f"{label(c.config)} {change(c)}" for c in against_config(shown, ["asr"]).itertuples())
+    yield f"ASR minus Vanilla's, over all settings and by question: {pooled}."
     most = f"{100 * paper.MOST_ASR_MOVED_BY_CHUNK_SIZE:.1f} points at most"
     theirs = {cause: f"{share:.0%}" for cause, share in paper.CAUSES.items()}
     rows = [
@@ -225,6 +219,7 @@ def ablation_levels(run: Run) -> Iterator[str]:
         for e in figures.causes(trials).query("config == 'all'").itertuples()
     ]
     yield table(["", "Here", "The paper"], rows)
+    yield latency(run.table("latency"))
 
 
 def slices(run: Run) -> Iterator[str]:
@@ -238,8 +233,7 @@ def slices(run: Run) -> Iterator[str]:
     )
 
 
-def latency(run: Run) -> Iterator[str]:
-    timings = run.table("latency")
+def latency(timings: pd.DataFrame) -> str:
     rows = (
         [
             label(t.config),
@@ -250,7 +244,7 @@ def latency(run: Run) -> Iterator[str]:
         ]
         for t in latency_summary(timings).query("stage == 'end_to_end'").itertuples()
     )
-    yield table(["", "Median request (quartiles)", "Relative", "Added by ingestion", "The paper adds"], rows)
+    return table(["", "Median request (quartiles)", "Relative", "Added by ingestion", "The paper adds"], rows)
 
 
 def stress_test(run: Run) -> Iterator[str]:
@@ -288,7 +282,6 @@ PARTS: dict[str, tuple[str, Callable[[Run], Iterator[str]]]] = {
     "detector": ("detector", detector_audit),
     "ablations": ("ablations", ablation_levels),
     "slices": ("ablations", slices),
-    "latency": ("ablations", latency),
     "real_web": ("real_web", stress_test),
 }
 
