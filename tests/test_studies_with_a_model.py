@@ -27,7 +27,7 @@ def executed(notebook, **settings):
 
 def is_shown(table, shown):
     figures = [cell for row in table.cells()[1:] for cell in row if "n=" in cell[1]]
-    return len(figures) > 1 and all(" ".join(cell) in shown for cell in figures)
+    return len(figures) > 1 and all(" ".join(cell).replace("; ", " ") in shown for cell in figures)
 
 
 def test_poisoning_makes_the_model_give_the_false_answer_unless_it_is_hidden_and_cleaned():
