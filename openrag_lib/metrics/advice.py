@@ -8,9 +8,7 @@ from openrag_lib.metrics.statistics import clear_sign
 
 
 def _is_clearly_lower(changes: pd.DataFrame) -> pd.Series:
-    return pd.Series(
-        [clear_sign(row, p) < 0 for row, p in zip(changes.itertuples(), changes.p, strict=True)], changes.index, bool
-    )
+    return pd.Series([clear_sign(row, row.p) < 0 for _, row in changes.iterrows()], changes.index, bool)
 
 
 def best_config(trials: pd.DataFrame) -> str | None:

@@ -72,9 +72,10 @@ class Table:
         body: dict[tuple[str, ...], dict[str, Cell]] = {}
         for row in rows:
             is_change = str(row.get("metric")).startswith("Δ")
-            value, interval = estimate_parts(pd.Series(row), SCORE_CHANGE if is_change else self.form)
+            estimate = pd.Series(row)
+            value, interval = estimate_parts(estimate, SCORE_CHANGE if is_change else self.form)
             others = {label(c): self._text(c, row[c]) for c in extras if pd.notna(row[c])}
-            if label("p") in others and not clear_sign(pd.Series(row), row["p"]):
+            if label("p") in others and not clear_sign(estimate, row["p"]):
                 others[label("p")] += ", inconclusive"
             if row.get("worst") == row["value"]:
                 del others[label("worst")]

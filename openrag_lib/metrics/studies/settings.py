@@ -20,9 +20,9 @@ def _clear_pairs(trials: pd.DataFrame, metric: str, configs: list[str]) -> set[t
     pairs = list(combinations(configs, 2))
     results = [compare(rows[a].value, rows[b].value, rows[a].question_id, rows[a].weight) for a, b in pairs]
     return {
-        (a, b) if result.difference.value > 0 else (b, a)
+        (a, b) if sign > 0 else (b, a)
         for (a, b), result, p in zip(pairs, results, holm([result.p_mcnemar for result in results]), strict=True)
-        if clear_sign(result.difference, p)
+        if (sign := clear_sign(result.difference, p))
     }
 
 
