@@ -11,18 +11,25 @@ from threading import Lock
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, GenerationConfig, TopPLogitsWarper
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    DynamicCache,
+    GenerationConfig,
+    TopPLogitsWarper,
+)
 
 from openrag_lib.errors import InputError, one_line
 from openrag_lib.generation import attention
 from openrag_lib.generation.chat_tokens import ChatTokens
 from openrag_lib.generation.key_values import beginning, fill_gaps, gather, is_plain
-from openrag_lib.generation.packing import pack_weights
+from openrag_lib.generation.packing import can_pack, pack_weights
 from openrag_lib.generation.protocol import Completion, Prompt
 from openrag_lib.generation.reasoning import after_reasoning, no_answer_left
 from openrag_lib.hub import model_revision, model_source, quiet_transformers
 
-TOKENS_HELD = 8_000  # at one time, which bounds the memory of their keys and values
+TOKENS_HELD = 8_000  # at one time, to bound the memory of their keys and values; twice that beside int8 weights
 LONGEST_ANSWER = 1024  # tokens, where no limit is set
 
 
@@ -42,17 +49,26 @@ class LocalModel:
     """The weights load on first use, so a fully cached run never loads them."""
 
     def __init__(
-        self, name: str, max_new_tokens: int | None, temperature: float = 0, top_p: float | None = None, seed: int = 0
+        self,
+        name: str,
+        max_new_tokens: int | None,
+        temperature: float = 0,
+        top_p: float | None = None,
+        seed: int = 0,
+        precision: str = "auto",
     ) -> None:
         self.name, self.revision, self.device = name, model_revision(name), _device()
         self.max_new_tokens, self.temperature, self.top_p, self.seed = (max_new_tokens, temperature, top_p or 1.0, seed)
-        # Most CPUs emulate 16-bit arithmetic slowly.
-        self.dtype = "float32" if self.device == "cpu" else "auto"
         quiet_transformers()
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(model_source(name), revision=self.revision)
+            config = AutoConfig.from_pretrained(model_source(name), revision=self.revision)
         except (OSError, ValueError) as error:
-            raise InputError(f'model "{name}" has no usable tokenizer: {one_line(error)}') from error
+            raise InputError(f'model "{name}" has no usable tokenizer or configuration: {one_line(error)}') from error
+        self._is_packed = self.device == "cpu" and can_pack(config)
+        # Most CPUs emulate 16-bit arithmetic slowly, and the others are faster still in int8.
+        self._loaded_as = "float32" if self.device == "cpu" else precision
+        self.dtype = "int8" if self._is_packed and precision == "auto" else self._loaded_as
         if not self._tokenizer.chat_template:
             raise InputError(f'model "{name}" has no chat template. Name an instruction-tuned model.')
         self._chat = ChatTokens(self._tokenizer)
@@ -86,7 +102,7 @@ class LocalModel:
         _return_freed_memory()
         try:
             model = AutoModelForCausalLM.from_pretrained(
-                model_source(self.name), revision=self.revision, dtype=self.dtype
+                model_source(self.name), revision=self.revision, dtype=self._loaded_as
             )
         except (OSError, ValueError) as error:
             raise InputError(f'model "{self.name}" does not load: {one_line(error)}') from error
@@ -94,8 +110,8 @@ class LocalModel:
         model.generation_config = GenerationConfig(eos_token_id=model.generation_config.eos_token_id)
         if model.config._attn_implementation == "sdpa" and is_plain(model):
             model.set_attn_implementation(attention.NAME)
-        if self.device == "cpu":
-            pack_weights(model)
+        if self._is_packed:
+            pack_weights(model, self.dtype == "int8")
         return model.to(self.device).eval()
 
     def encode(self, prompt: Prompt) -> list[int]:
@@ -124,7 +140,7 @@ class LocalModel:
         if not is_plain(self._model):
             return list(map(self._write_alone, batch))
         answers: dict[int, Completion] = {}
-        for part in _within_budget(batch):
+        for part in _within_budget(batch, TOKENS_HELD * (2 if self.dtype == "int8" else 1)):
             _return_freed_memory()
             read = {n: self._read(batch[n][:-1]) for n in part}
             for alike in _by_length(part, batch):
@@ -218,10 +234,10 @@ class LocalModel:
         return cache
 
 
-def _within_budget(batch: list[list[int]]) -> Iterator[list[int]]:
+def _within_budget(batch: list[list[int]], tokens: int) -> Iterator[list[int]]:
     part: list[int] = []
     for row in range(len(batch)):
-        if part and sum(len(batch[n]) for n in [*part, row]) > TOKENS_HELD:
+        if part and sum(len(batch[n]) for n in [*part, row]) > tokens:
             yield part
             part = []
         part.append(row)

@@ -19,7 +19,7 @@ from openrag_lib.retrieval.lucene_index import JAVA_VERSION, LuceneIndex, lucene
 
 _OF_SAMPLING = ("max_new_tokens", "temperature", "top_p", "seed")
 OF_THE_REQUEST = ("key_variable", "omit", "request", "headers")
-OF_THE_MODEL = ("generator", "endpoint", *OF_THE_REQUEST, *_OF_SAMPLING)
+OF_THE_MODEL = ("generator", "precision", "endpoint", *OF_THE_REQUEST, *_OF_SAMPLING)
 
 
 def describe_retriever(retriever: Code) -> dict[str, str]:
@@ -70,4 +70,4 @@ def open_generator(settings: Settings, own_version: str = "") -> Generator | Non
     model_revision(name)  # before the seconds that importing torch takes
     from openrag_lib.generation.local_model import LocalModel
 
-    return LocalModel(name, **sampling)
+    return LocalModel(name, **sampling, precision=settings.precision)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -62,6 +62,10 @@ def _as_choice(value: Any) -> Any:
     if str(value).lower() in (*SPARSE_RETRIEVERS, *SANITIZERS, *NORMALIZERS, NO_MODEL):
         return str(value).lower()
     return str(value) if isinstance(value, Path) else value
+
+
+def _as_precision(value: Any) -> str:
+    return str(value).lower().replace("fp32", "float32")
 
 
 def recorded(value: Any) -> Any:
@@ -124,6 +128,7 @@ class Settings(BaseModel):
     chunk_overlap: Count = 24
 
     generator: Stage = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    precision: Annotated[Literal["auto", "float32"], BeforeValidator(_as_precision)] = "auto"
     max_new_tokens: Positive | None = None
     # Written as floats, since 1 and 1.0 would be two keys in the cache.
     temperature: float = Field(default=0.0, ge=0)
