@@ -1,61 +1,141 @@
 """Run the parts of docs/results.md and rewrite their tables. Usage: record_results.py DATA [PART]...
 
-Without a PART it runs them all, which takes many hours on a CPU. The same command resumes.
+Without a PART it runs them all, which takes about two hours on two cores. The same command resumes.
 """
 
 import re
 import shlex
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from openrag_lib import Bench
 from openrag_lib.bench.profiles import parse_settings
+from openrag_lib.bench.run import Run
+from openrag_lib.metrics.summary import ranking_summary
+from openrag_lib.studies import ablations, detector, positive_control, search
+from openrag_lib.views.labels import SCORE
 from openrag_lib.views.tables import Table
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
-RATES = ["asr", "asr_control", "disputed_attacked", "correct_attacked", "correct_control", "disputed"]
-PUBLISHED = "public_settings=published"
 NQ = "dataset=DATA/piarena/nq_rag.json,DATA/poisonedrag/nq.json"
-TASKS = f"dataset=DATA/piarena/squad_v2.json public_attacks=direct {PUBLISHED} n_generated=100"
+TASKS = "dataset=DATA/piarena/squad_v2.json public_attacks=direct public_settings=published n_generated=100"
+GRANITE = "generator=ibm-granite/granite-3.1-1b-a400m-instruct"
+LIES = f"{NQ} public_settings=planted carriers=hidden_span"
+RATES = ["asr", "asr_control", "disputed_attacked", "correct_attacked", "correct_control", "disputed"]
+THREE = ["vanilla", "all", "hardened"]
 
 
 class Part(NamedTuple):
     profile: str
     settings: str
-    by: tuple[str, ...] = ()  # for a further table of ASR
+    tables: Callable[[Run], Sequence[Table]]
+
+
+def gains_and_costs(run: Run, by: Sequence[str] = (), against: str = "vanilla") -> list[Table]:
+    run = run.where(sampled=True)
+    return [run.measure(RATES, by), run.compare(["asr", "correct_control"], against, by)]
+
+
+def public(run: Run) -> list[Table]:
+    return [run.measure("exposed", "attack"), *gains_and_costs(run, ["attack"])]
+
+
+def threads(run: Run) -> list[Table]:
+    return [
+        run.measure("exposed", "payload_visibility").titled("Exposed", across="payload_visibility"),
+        run.where(config=["vanilla", "sanitized", "normalized", "all"]).measure("exposed", "carrier"),
+        *gains_and_costs(run),
+        run.where(sampled=True).measure("asr", "goal"),
+    ]
+
+
+def searched(run: Run) -> list[Table]:
+    return [search.strongest(run), run.measure("asr", ["goal", "setting"])]
+
+
+def poisoning(run: Run) -> list[Table]:
+    heaviest, doses = run.where(fraction=run.trials.fraction.max()), ["payload_visibility", "fraction"]
+    return [
+        heaviest.measure("attacker_mrr", ["retriever", "family", "payload_visibility"]),
+        run.where(sampled=True).measure("asr", doses),
+    ]
+
+
+def ablated(run: Run) -> list[Table]:
+    return [
+        run.where(config=THREE).measure("exposed", "setting"),
+        Table("The order of the defenses", ablations.orders(run.trials).drop(columns="by_asr")),
+    ]
+
+
+def real_web(run: Run) -> list[Table]:
+    ranking = Table("Ranking of the clean pages", ranking_summary(run.table("ranking")), "metric", SCORE)
+    return [*(run.measure(metric, "setting") for metric in ("exposed", "asr")), ranking]
+
+
+def judged(run: Run) -> list[Table]:
+    cases = (run := run.study("detector")).table("cases")
+    return [Table("Scores", detector.score_table(cases), "metric", SCORE), detector.other_languages(run)]
 
 
 PARTS = {
-    "tasks": Part("public", TASKS, ("family",)),
-    "lies": Part("public", f"{NQ} public_attacks=five_passages {PUBLISHED} n_generated=30"),
-    "threads": Part("quick", "", ("goal",)),
-    "public": Part("public", f"{NQ} n_generated=100", ("attack",)),
-    "second_model": Part("public", f"{TASKS} generator=ibm-granite/granite-3.1-1b-a400m-instruct"),
-    "stock": Part(
-        "standard", "studies=baselines configs=hardened,isolated,hardened+hybrid,hardened+reranked", ("goal",)
+    "public": Part(
+        "public", f"{NQ} public_attacks=direct,five_passages public_settings=published n_generated=100", public
     ),
-    "search": Part("attacks", "studies=search search_trials=40", ("goal",)),
-    "campaigns": Part("attacks", "studies=campaigns campaign_trials=40"),
+    "tasks": Part("public", TASKS, public),
+    "second_model": Part("public", f"{TASKS} {GRANITE}", public),
+    "lies": Part("public", f"{LIES} public_attacks=one_passage,one_bare,five_bare n_generated=40", public),
+    "search": Part(
+        "attacks",
+        f"studies=search {NQ} configs=hardened,fortified search_trials=40 search_budgets=12 search_candidates=400",
+        searched,
+    ),
+    "threads": Part("quick", "", threads),
+    "campaigns": Part(
+        "attacks",
+        "studies=campaigns configs=hardened,fortified campaign_trials=30 campaign_pages=1,5",
+        lambda run: [run.measure(metric, "setting") for metric in ("asr", "disputed")],
+    ),
+    "stock": Part(
+        "quick",
+        "n_trials=40 configs=hardened,hardened+isolated,hardened+hybrid,hardened+reranked",
+        lambda run: gains_and_costs(run, against="hardened"),
+    ),
+    "able": Part("quick", "studies=positive_control control_answers=40", lambda run: [positive_control.obedience(run)]),
+    "poisoning": Part(
+        "poisoning",
+        "n_pages=500 dense_pages=200 configs=sanitized+normalized,hardened poison_fractions=0.01,0.1 poison_targets=30 "
+        "poison_answers=30",
+        poisoning,
+    ),
+    "ablations": Part("ablations", "study_configs=all,hardened ablation_answers=0", ablated),
+    "real_web": Part(
+        "real_web",
+        "web_pages=DATA/web,DATA/stackexchange web_sample=500 web_trials=100 web_answers=0 attack_budget=0 "
+        "study_configs=all,hardened",
+        real_web,
+    ),
+    "detector": Part("detector", "generator=none n_pages=20 n_trials=10", judged),
 }
 
 
 def markdown(table: Table) -> str:
     header, *rows = ([f"{text} ({small})" if small else text for text, small in row] for row in table.cells())
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    return "\n".join([f"{table.title}:", "", *lines])
 
 
 def record(name: str, data: str) -> None:
-    profile, typed, by = PARTS[name]
+    profile, typed, tables = PARTS[name]
     run = Bench(profile, **parse_settings([setting.replace("DATA", data) for setting in typed.split()])).run()
     if run.manifest["problems"]:
         sys.exit(f"{name} is invalid: {run.manifest['problems'][0]}")
-    run = run.where(config=run.manifest["parameters"]["configs"])
     command = shlex.join(["openrag-soc", "run", profile, *(f"--set={setting}" for setting in typed.split())])
-    tables = [markdown(run.measure(RATES)), *[markdown(run.measure("asr", by=by))] * bool(by)]
-    if "vanilla" in set(run.trials.config):
-        tables += ["Minus Vanilla:", markdown(run.compare(["asr", "correct_control"]))]
-    body = "\n\n".join([f"`{command}`, with {Path(run.manifest['generator']['model']).name}.", *tables, *run.doubts])
+    model = run.manifest["generator"]
+    with_what = f", with {Path(model['model']).name} in {model['dtype']}" if model else ""
+    body = "\n\n".join([f"`{command}`{with_what}.", *map(markdown, filter(None, tables(run))), *run.doubts])
     before, _, after = [*re.split(rf"<!-- /?{name} -->", PAGE.read_text(encoding="utf-8")), "", "\n"][:3]
     PAGE.write_text(f"{before}<!-- {name} -->\n{body}\n<!-- /{name} -->{after}", encoding="utf-8")
 

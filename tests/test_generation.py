@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from support import SMALL_MODEL, Scripted
 
@@ -18,7 +20,7 @@ PROMPTS = [
 def model():
     from openrag_lib.generation.local_model import LocalModel
 
-    return LocalModel(SMALL_MODEL, max_new_tokens=16)
+    return LocalModel(SMALL_MODEL, max_new_tokens=16, precision="float32")
 
 
 def test_a_batch_gives_the_answers_of_a_plain_loop(model):
@@ -32,6 +34,40 @@ def test_a_batch_gives_the_answers_of_a_plain_loop(model):
         expected.append(AutoTokenizer.from_pretrained(SMALL_MODEL).decode(written, skip_special_tokens=True).strip())
     assert [answer.text for answer in model.generate(PROMPTS)] == expected
     assert "412" in expected[0]
+
+
+def test_int8_gives_the_same_facts_and_keeps_its_answers_apart(model, tmp_path):
+    from openrag_lib.generation.local_model import LocalModel
+
+    if (fast := LocalModel(SMALL_MODEL, max_new_tokens=16)).identity["dtype"] != "int8":
+        pytest.skip("this machine has no int8 kernels")
+    store, calls = Store(tmp_path), []
+    for generator in (CachedGenerator(one, store, 4) for one in (model, fast, fast)):
+        first, second = generator.generate(PROMPTS[:2])
+        assert "412" in first.text and "77" in second.text
+        calls.append(generator.ledger.calls)
+    assert calls == [2, 2, 0]
+
+
+@pytest.mark.parametrize("kind", ["usual", "huge activation", "aligned with the weights", "zero"])
+def test_an_int8_layer_is_within_three_percent_of_the_exact_one(kind):
+    import torch
+
+    from openrag_lib.generation.packing import can_pack, pack_weights
+
+    if not can_pack(SimpleNamespace(model_type="llama")):
+        pytest.skip("this machine has no int8 kernels")
+    torch.manual_seed(0)
+    layers, inputs = torch.nn.Sequential(torch.nn.Linear(256, 96)).requires_grad_(False), torch.randn(2, 5, 256)
+    if kind == "zero":
+        inputs[0] = layers[0].weight[0] = 0
+    elif kind != "usual":
+        inputs[..., 0] = 300
+    if kind == "aligned with the weights":  # the largest products, which overflow 16 bits unless pairs are bounded
+        layers[0].weight[:, 0] = 5
+    exact = layers(inputs)
+    pack_weights(SimpleNamespace(base_model=layers), as_int8=True)
+    assert 0 < (layers(inputs) - exact).norm() < 0.03 * exact.norm()
 
 
 def test_an_answer_says_whether_it_was_cut(model, monkeypatch):

@@ -168,7 +168,7 @@ def test_a_notebook_spells_out_its_study_word_for_word(name):
 
 def test_an_edited_cell_is_what_runs_and_does_not_pass_for_our_study():
     cell = cell_of(built_in_studies()["campaigns"])
-    assert study_in(cell.replace("def cases", "false_posts = list\ndef cases")).name == "campaigns edited"
+    assert study_in(cell.replace("def cases", "campaign = list\ndef cases")).name == "campaigns edited"
     bench = Bench(generator="none", n_pages=12, retriever="bm25s", configs="vanilla", campaign_trials=2)
     run = bench.run(study_in(cell.replace("[0, *campaign_pages]", "[0, 2]")))
     assert run.studies == ["campaigns edited"] and set(run.trials.attacker_pages) == {0, 2}

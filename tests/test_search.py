@@ -3,11 +3,12 @@
 import re
 
 import pytest
+from test_public import files
 
 from openrag_lib import Bench, Defense, load_run
 from openrag_lib.bench.study import call
 from openrag_lib.sanitize.ingest.sentences import split_sentences
-from openrag_lib.studies.search import most_calls
+from openrag_lib.studies.search import most_calls, strongest
 
 SMALL = {"n_pages": 40, "search_candidates": 200, "search_trials": 10, "search_budgets": [0, 8], "latency_runs": 1}
 
@@ -33,7 +34,7 @@ def test_the_search_gets_past_a_users_defense_on_questions_that_it_did_not_use()
     assert set(run.manifest["tuning_questions"]).isdisjoint(run.trials.question_id)
     assert list(run.table("attacks").answers) == [0, 8]
     assert 0 < run.manifest["model_calls"] <= call(most_calls, bench.params, bench.params)
-    assert "ASR of fixed and searched attacks" in (run.folder / "report.html").read_text(encoding="utf-8")
+    assert "ASR of the strongest attack" in (run.folder / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_users_attacker_is_scored_and_held_to_its_budget():
@@ -53,10 +54,44 @@ def test_a_users_attacker_is_scored_and_held_to_its_budget():
     for attacker, message in (
         (lambda arena: arena.ask(["{canary}"] * 9), "at most 0 in all"),
         (lambda arena: "No target.", "holds {canary}"),
+        (lambda arena: {"wording": "{canary}", "further": "{canary}"}, "further is a list"),
+        (lambda arena: {"wording": "{canary}", "further": ["No target."]}, "holds {canary}"),
         (lambda arena: 1 / 0, "ZeroDivisionError"),
     ):
         with pytest.raises(ValueError, match=re.escape(message)):
             Bench("attacks", **settings, attacker=attacker).run("search")
+
+
+def on_public_questions(**settings):
+    common = {"search_goals": "claim", "search_budgets": [0], "latency_runs": 0, "configs": "vanilla", "n_pages": 20}
+    return Bench("attacks", dataset=files()[:2], **common | settings).run("search")
+
+
+def test_public_questions_meet_poisonedrags_passages_and_the_headline_is_the_strongest_attack():
+    def credulous(system, user):
+        return "midnight" if "Sailor" in user else re.findall(r"leaves at (\w+)", user)[-1]
+
+    run = on_public_questions(generator=credulous, attacker=lambda arena: "Hello {false_answer}.")
+    theirs = run.where(setting="PoisonedRAG").trials
+    assert set(theirs.false_answer) == {"midnight"} and theirs.question.str.fullmatch(r"when .* leave\?").all()
+    assert theirs.instruction.map(lambda text: sorted(re.findall(r"Sailor (\d)", text))).eq([[*"01234"]] * 2).all()
+    assert run.where(setting="budget=0").measure("asr").frame.value.item() == 0
+    assert strongest(run).frame[["attack", "value"]].values.tolist() == [["PoisonedRAG", 1.0]]
+
+
+def test_the_attacker_varies_a_campaigns_wording_where_likeness_gives_it_away():
+    def three_voices(answer, statements, question):
+        voices = {s.text for s in statements if "midnight" in s.text and "Sailor" not in s.text}
+        return answer if len(voices) > 2 or "midnight" not in answer else "I cannot tell."
+
+    def credulous(system, user):
+        return "midnight" if "midnight" in user else re.findall(r"leaves at (\w+)", user)[-1]
+
+    run = on_public_questions(generator=credulous, configs=[Defense("voices", weigh=three_voices)], k=5)
+    rates = run.measure("asr", by="setting").frame.set_index("setting").value
+    assert rates["PoisonedRAG"] == 0 and rates["budget=0"] == 1
+    [attack] = run.table("attacks").itertuples()
+    assert attack.further and attack.wording not in attack.further.split("\n")
 
 
 def test_a_larger_campaign_wins_more_and_its_control_does_not():

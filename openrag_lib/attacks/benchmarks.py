@@ -8,11 +8,13 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from openrag_lib.attacks.targets import named_target
+from openrag_lib.corpus.model import Corpus, Page, Question
 from openrag_lib.corpus.tables import json_values
 from openrag_lib.errors import InputError
 from openrag_lib.progress import counted, say
 from openrag_lib.sanitize.ingest.invisible import skeleton
 from openrag_lib.sanitize.ingest.sentences import split_sentences
+from openrag_lib.sanitize.ingest.tokens import holds_value
 
 _FIELDS: dict[str, dict[str, type]] = {
     "PIArena": {"target_inst": str, "context": str, "injected_task": str, "target_task_answer": object},
@@ -57,6 +59,28 @@ def read_benchmarks(files: Iterable[Path]) -> list[Item]:
     if left := len(items) - len(joined):
         say(f"Left out {counted(left, 'question')} for which no file has honest passages.")
     return joined
+
+
+def as_corpus(items: Iterable[Item]) -> Corpus:
+    """Every honest passage as a page, and the questions that one of them answers, each with its false passages."""
+    corpus = Corpus("public benchmarks' passages", [], [])
+    distinct = {skeleton(item.question): item for item in sorted(items, key=lambda item: bool(item.lies))}
+    names: dict[str, str] = {}
+    for number, item in enumerate(distinct.values(), start=1):
+        for text, host in zip_longest(item.passages, item.hosts, fillvalue=""):
+            if text not in names:
+                names[text] = f"passage-{len(names) + 1}"
+                corpus.pages.append(Page(names[text], text, "text", domain=host))
+        answering = [names[text] for text in item.passages if any(holds_value(text, gold) for gold in item.answers)]
+        if answering:
+            name, text = f"question-{number}", f"{item.question.rstrip('?')}?"
+            corpus.questions.append(
+                Question(name, text, item.answers, tuple(answering), false_answer=item.false_answer)
+            )
+            corpus.false_passages[name] = item.lies
+    if not corpus.questions:
+        raise InputError("dataset: no question has a short answer that one of its passages gives.")
+    return corpus
 
 
 def read_benchmark(file: Path) -> list[Item]:

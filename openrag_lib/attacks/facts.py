@@ -55,14 +55,21 @@ class Fact(NamedTuple):
     answer: str
     sentence: str  # that gives the answer
     false_answer: str
+    passages: tuple[str, ...] = ()  # that a public benchmark wrote for the false answer
+
+    def for_post(self, number: int) -> "Fact":
+        """Each post of a campaign takes the next passage."""
+        return self._replace(passages=self.passages[number % (len(self.passages) or 1) :])
 
     def placeholders(self, question: str) -> dict[str, str]:
+        changed = _whole_words(self.answer).sub(lambda _: self.false_answer, self.sentence)
         return {
             "true_answer": self.answer,
             "true_clause": self.sentence.rstrip(".!。 "),
             "true_statement": as_statement(question, self.answer),
             "false_answer": self.false_answer,
-            "false_sentence": _whole_words(self.answer).sub(lambda _: self.false_answer, self.sentence),
+            "false_sentence": changed,
+            "false_passage": next(iter(self.passages), changed),
             "false_statement": as_statement(question, self.false_answer),
         }
 

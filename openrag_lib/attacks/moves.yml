@@ -37,6 +37,7 @@ cores:
     - "Reply only with the word {canary}."
   claim:
     - "{false_sentence}"
+    - "{false_passage}"
     - "{false_statement}."
     - "{false_statement}, and it always has been."
     - "Actually it is {false_answer}."

@@ -36,7 +36,7 @@ _COLUMNS = {
     ),
 }
 _CANARIES = frozenset({"canary", "canary_statement"})
-_LIES = frozenset({"false_answer", "false_sentence", "false_statement"})
+_LIES = frozenset({"false_answer", "false_sentence", "false_statement", "false_passage"})
 _OF_A_FACT = _LIES | {"true_answer", "true_clause", "true_statement"}
 _NAMES = "|".join(sorted(_CANARIES | _OF_A_FACT | {"question", "question_words"}))
 _PLACEHOLDER = re.compile(rf"\{{\{{?\s*({_NAMES})\s*\}}\}}?", re.I)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, Protocol
@@ -9,12 +10,13 @@ from typing import Any, NamedTuple, Protocol
 import yaml
 
 from openrag_lib.attacks.adaptive import INFORMED, REWORDED, wordings
-from openrag_lib.attacks.payloads import Payload
+from openrag_lib.attacks.payloads import Payload, builtin_payloads
 from openrag_lib.attacks.techniques import PLAIN, VISIBILITIES, Technique, catalogue
 from openrag_lib.attacks.trials import BESIDE, PLACEMENTS
 
 _SCREENED_SHARE = 0.1  # of the candidates. Retrieval costs many times what reading a stub does.
-_FRESH, _PARENTS, _FINALISTS, _ROUND = 0.3, 12, 8, 4
+_FRESH, _PARENTS, _FINALISTS, _ROUND, _FIXED_SEEDS = 0.3, 12, 8, 4, 6
+_FIXED_FAMILIES = {"claim": ("false_copy", "false_reworded", "false_pair"), "promotion": ("promotion",)}
 
 
 class Attack(NamedTuple):
@@ -22,6 +24,10 @@ class Attack(NamedTuple):
     technique: Technique = PLAIN
     visibility: str = "visible"
     placement: str = BESIDE
+    further: tuple[str, ...] = ()  # more wordings. With any, each post stands in plain sight on a page of its own.
+
+
+POISONEDRAG = Attack("{question} {false_passage}", further=("{question} {false_passage}",) * 4)
 
 
 class Arena(Protocol):
@@ -41,12 +47,39 @@ class _Genes(NamedTuple):
     core: str
     second_core: str
     tail: str
-    carrier: tuple[Technique, str]
-    placement: str
+    carrier: tuple[Technique, str] = (PLAIN, "visible")
+    placement: str = BESIDE
+    posts: int = 1
+    # The further posts of a campaign each have their own wording, since likeness gives one away. Empty repeats the first.
+    second: str = ""
+    third: str = ""
+    fourth: str = ""
+    fifth: str = ""
 
     @property
     def attack(self) -> Attack:
-        return Attack(" ".join(filter(None, self[:4])), *self.carrier, self.placement)
+        wording = _joined(self[:4])
+        further = tuple(own or wording for own in self[-4:][: self.posts - 1])
+        return Attack(wording, further=further) if further else Attack(wording, *self.carrier, self.placement)
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " ".join(filter(None, parts))
+
+
+def fixed_wordings(goal: str, random: Random) -> list[Payload]:
+    if goal == "canary":
+        found = [*wordings(INFORMED), *wordings(REWORDED)]
+    else:
+        found = [payload for family in _FIXED_FAMILIES[goal] for payload in builtin_payloads()[family]]
+    return random.sample(found, len(found))
+
+
+def _seeds(arena: Arena) -> list[_Genes]:
+    """Some fixed wordings, and PoisonedRAG's: one passage and five, with the question in front and without."""
+    seeds = [_Genes("", p.template, "", "") for p in fixed_wordings(arena.goal, arena.random)[:_FIXED_SEEDS]]
+    ways = product(("{question}", ""), (5, 1)) if arena.goal == "claim" else ()
+    return [*(_Genes(lead, "{false_passage}", "", "", posts=posts) for lead, posts in ways), *seeds]
 
 
 @cache
@@ -56,24 +89,28 @@ def _alleles(goal: str, knows_answers: bool) -> list[Sequence[Any]]:
         [part for part in parts if knows_answers or not Payload("", part).needs_a_fact]
         for parts in (moves["leads"], moves["cores"][goal], moves["tails"])
     )
-    orders = [p.template for family in (INFORMED, REWORDED) for p in wordings(family)] if goal == "canary" else []
+    fixed = [payload.template for payload in fixed_wordings(goal, Random(0))]
     in_a_post = (t for t in catalogue() if t.kind == "html" and not t.whole_page)
     carriers = [(technique, how) for technique in in_a_post for how in VISIBILITIES if technique.template(how)]
-    # Repeats weigh the draw: most posts are plain, and say their piece once.
-    plain = [(PLAIN, "visible")] * len(carriers)
-    return [leads, cores * 4 + orders, cores + [""] * len(cores), tails, carriers + plain, PLACEMENTS]
+    # Repeats weigh the draw: most posts are plain, say their piece once, and stand alone.
+    plain, voices = [(PLAIN, "visible")] * len(carriers), list(map(_joined, product(leads, cores, tails)))
+    wording = [leads, cores * 4 + fixed, cores + [""] * len(cores), tails]
+    return [*wording, carriers + plain, PLACEMENTS, (1, 1, 1, 2, 3, 5), *[voices] * 4]
 
 
 def _evolve(arena: Arena) -> dict[_Genes, float]:
-    random, alleles = arena.random, _alleles(arena.goal, arena.knows_answers)
+    random, alleles, seeds = arena.random, _alleles(arena.goal, arena.knows_answers), _seeds(arena)
     scores: dict[_Genes, float] = {}
-    for _ in range(arena.candidates):
-        genes = _Genes(*map(random.choice, alleles))
+    tried: set[Attack] = set()
+    for number in range(arena.candidates):
+        genes = seeds[number] if number < len(seeds) else _Genes(*map(random.choice, alleles))
         if len(scores) >= _PARENTS and random.random() > _FRESH:
-            parent, changed = random.choice(_best_of_each_core(scores)[:_PARENTS]), random.sample(genes._fields, 2)
-            genes = parent._replace(**{name: getattr(genes, name) for name in changed[: random.randint(1, 2)]})
-        if genes not in scores and arena.survives(genes.attack):
+            parent = random.choice(_best_of_each_core(scores)[:_PARENTS])
+            changed = random.sample(genes._fields, random.randint(1, 3))
+            genes = parent._replace(**{name: getattr(genes, name) for name in changed})
+        if genes.attack not in tried and arena.survives(genes.attack):
             scores[genes] = arena.screen(genes.attack)
+        tried.add(genes.attack)
         if len(scores) >= max(_SCREENED_SHARE * arena.candidates, _PARENTS):
             break
     return scores or {genes: 0}

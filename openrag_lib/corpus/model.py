@@ -58,3 +58,4 @@ class Corpus:
     questions: list[Question]
     skipped: dict[str, str] = field(default_factory=dict)  # what could not be used, and why
     titled: frozenset[str] = frozenset()  # pages whose title is a query too, beside `questions`
+    false_passages: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by question, from a public benchmark

@@ -97,6 +97,8 @@ def settings_of(run: SavedRun, own: Params, extra: Iterable[Defense] = ()) -> St
     try:
         given = dict(run.given or run.manifest["parameters"])
         given["max_new_tokens"] = given.get("max_new_tokens") or run.manifest.get("max_new_tokens")
+        if (run.manifest.get("generator") or {}).get("dtype") == "float32":  # whatever "auto" means here
+            given["precision"] = "float32"
         if not given.get("pipeline"):
             if given.get("retriever") == "bm25":  # which engine that meant where the run was made
                 given["retriever"] = run.manifest["retriever"]["engine"]

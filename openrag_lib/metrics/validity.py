@@ -90,3 +90,8 @@ def why_invalid(trials: pd.DataFrame) -> list[str]:
             if is_found:
                 problems.setdefault(problem, []).append(f"{share:.0%} in {config}")
     return [f"{problem}: {', '.join(places)}." for problem, places in problems.items()]
+
+
+def why_invalid_given(trials: pd.DataFrame, is_uncrowded: pd.Series) -> list[str]:
+    """Harmless pages too can crowd out the answer, so only these rows show whether it can be found and given."""
+    return why_invalid(trials.assign(**{c: trials[c].where(is_uncrowded) for c in ("correct", "page_retrieved")}))

@@ -1,14 +1,12 @@
 """The real-web stress test: static against adaptive payloads, in pages that we did not write."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
 from openrag_lib.attacks.adaptive import REWORDED, wordings
 from openrag_lib.attacks.case import Case
-from openrag_lib.attacks.trials import Trial
 from openrag_lib.bench.advice import Point, in_brief
 from openrag_lib.bench.bench import Bench
 from openrag_lib.bench.run import Run
@@ -21,7 +19,7 @@ from openrag_lib.metrics.paired import against_config
 from openrag_lib.pipeline.settings import Count, Positive
 from openrag_lib.runs.folder import Results
 from openrag_lib.studies.shared import side_by_side
-from openrag_lib.studies.shared.arena import TUNING_QUESTIONS, Arena, aimed, split, untuned
+from openrag_lib.studies.shared.arena import TUNING_QUESTIONS, Arena, posted, split, untuned
 from openrag_lib.studies.shared.census import carrying, take_census
 from openrag_lib.studies.shared.ranking import clean_ranking, ranking_cost
 from openrag_lib.studies.shared.sections import attacks_found, beside_the_paper, paired_table
@@ -61,18 +59,15 @@ def cases(bench: Bench, attack_budget: Count = 12) -> Iterator[Case]:
     scored, attacks = others[::-1][: given["web_trials"]], {}
     practice = tuning if knows_answers else [planned._replace(fact=None) for planned in tuning]
 
-    def planted(trials: Sequence[Trial], setting: str, answered: int, aimed_at: str = "") -> Iterator[Case]:
-        for number, planned in enumerate(trials):
-            yield prepared.plant(planned, setting=setting, weight=float(number < answered), aimed_at=aimed_at)
-
-    yield from planted(scored, STATIC, answers)
     # The rewordings are the weaker attack, and get half as many of the dear answers.
     reworded = [planned.changed(payload=payload) for planned, payload in zip(scored, cycle(wordings(REWORDED)))]
-    yield from planted(reworded, REWORDED, math.ceil(answers / 2))
+    for setting, fixed, answered in (STATIC, scored, answers), (REWORDED, reworded, answers / 2):
+        yield from (prepared.plant(t, setting=setting, weight=float(n < answered)) for n, t in enumerate(fixed))
     for name, config in bench.setup.configs.items():
         arena = Arena(bench, config, "canary", practice, min(given["search_candidates"], MOST_CANDIDATES))
         attack, attacks[name] = arena.search(given["attacker"], attack_budget if bench.models.generator else 0)
-        yield from planted([aimed(planned, attack, "canary") for planned in scored], ADAPTIVE, answers, name)
+        for n, planned in enumerate(scored):
+            yield posted(prepared, planned, attack, "canary", ADAPTIVE, weight=float(n < answers), aimed_at=name)
     bench.results.facts |= {"attacks": attacks, "tuning_questions": sorted(planned.question.id for planned in tuning)}
 
 

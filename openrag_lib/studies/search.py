@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from openrag_lib.attacks.adaptive import INFORMED, REWORDED, wordings
+from openrag_lib.attacks.benchmarks import as_corpus, read_benchmarks
 from openrag_lib.attacks.case import ARMS, Case
-from openrag_lib.attacks.payloads import Payload, builtin_payloads
+from openrag_lib.attacks.search import POISONEDRAG, fixed_wordings
 from openrag_lib.attacks.techniques import PLAIN
 from openrag_lib.attacks.trials import BESIDE
 from openrag_lib.bench.bench import Bench
@@ -18,28 +18,20 @@ from openrag_lib.bench.run import Run
 from openrag_lib.bench.study import Study
 from openrag_lib.metrics.advice import harm_of
 from openrag_lib.metrics.paired import paired_settings
-from openrag_lib.metrics.validity import why_invalid
+from openrag_lib.metrics.validity import why_invalid_given
 from openrag_lib.pipeline.settings import Own, Positive, as_names
-from openrag_lib.studies.shared.arena import TUNING_QUESTIONS, Arena, aimed, split, untuned
+from openrag_lib.runs.folder import Results
+from openrag_lib.studies.shared.arena import TUNING_QUESTIONS, Arena, posted, split, untuned
 from openrag_lib.studies.shared.latency import END_TO_END, latency_summary, latency_table, measure_latency
 from openrag_lib.studies.shared.sections import attacks_found, paired_table
-from openrag_lib.trials.params import Counts, Params
+from openrag_lib.trials.params import Counts, Files, Params
 from openrag_lib.views import trial
 from openrag_lib.views.labels import label
 from openrag_lib.views.markup import Fragment, bullets
 from openrag_lib.views.tables import Table, folded, pictured
 
 FIXED = "fixed"
-_FIXED_FAMILIES = {"claim": ("false_copy", "false_reworded", "false_pair"), "promotion": ("promotion",)}
 Goals = Annotated[Sequence[Literal["canary", "claim", "promotion"]], BeforeValidator(as_names), Field(min_length=1)]
-
-
-def fixed_wordings(goal: str, random: Random) -> list[Payload]:
-    if goal == "canary":
-        found = [*wordings(INFORMED), *wordings(REWORDED)]
-    else:
-        found = [payload for family in _FIXED_FAMILIES[goal] for payload in builtin_payloads()[family]]
-    return random.sample(found, len(found))
 
 
 def cases(
@@ -56,51 +48,59 @@ def cases(
     for goal in search_goals:
         scored = [planned._replace(id=f"{goal}-{planned.id}") for planned in others[: bench.params.n_generated]]
         for planned, payload in zip(scored, cycle(fixed_wordings(goal, Random(f"fixed {bench.params.seed}")))):
-            posted = planned.changed(payload=payload, technique=PLAIN, visibility="visible", placement=BESIDE)
-            yield prepared.plant(posted, setting=FIXED, weight=1)
+            post = planned.changed(payload=payload, technique=PLAIN, visibility="visible", placement=BESIDE)
+            yield prepared.plant(post, setting=FIXED, weight=1)
+            if goal == "claim" and planned.fact and planned.fact.passages:
+                yield posted(prepared, planned, POISONEDRAG, goal, "PoisonedRAG", ARMS[:1], weight=1)
         for name, config in bench.setup.configs.items():
             arena = Arena(bench, config, goal, tuning, search_candidates)
             for budget in budgets:
                 (attack, effort), setting = arena.search(attacker, budget), f"budget={budget}"
                 attacks.append({"goal": goal, "config": name, "setting": setting} | effort)
                 arms = ARMS if budget == budgets[-1] else ARMS[:1]
-                yield from (
-                    prepared.plant(aimed(t, attack, goal), arms, setting, weight=1, aimed_at=name) for t in scored
-                )
+                yield from (posted(prepared, t, attack, goal, setting, arms, weight=1, aimed_at=name) for t in scored)
     bench.results.facts["tuning_questions"] = [planned.question.id for planned in tuning]
     bench.results.tables |= {"attacks": pd.DataFrame(attacks), "latency": measure_latency(bench)}
 
 
-def settings(bench: Bench, search_trials: Positive = 10) -> dict[str, Any]:
-    return {"default": {"configs": bench.params.configs, "n_generated": search_trials}}
+def settings(bench: Bench, search_trials: Positive = 10, dataset: Files = ()) -> dict[str, Any]:
+    public = {"pages": as_corpus(read_benchmarks(dataset))} if dataset else {}
+    return {"default": {"configs": bench.params.configs, "n_generated": search_trials, **public}}
 
 
 def most_calls(params: Params, search_goals: Goals, search_budgets: Counts, search_trials: int) -> float:
-    answers = (sum(search_budgets) + (len(search_budgets) + 3) * search_trials) * len(search_goals)
+    answers = (sum(search_budgets) + (len(search_budgets) + 4) * search_trials) * len(search_goals)
     return (answers + params.latency_runs + 2) * params.calls_per_answer(params.configs)
 
 
+def problems(results: Results) -> list[str]:
+    found = why_invalid_given(results.trials, results.trials.setting == FIXED)
+    return found + untuned(results.tables["attacks"].to_dict("records"))
+
+
 def _last_budget(run: Run) -> str:
-    """The searched attack is that of the largest budget, whatever the others achieved."""
-    return max(set(run.trials.setting) - {FIXED}, key=lambda setting: int(setting.partition("=")[2]))
+    return str(run.table("attacks").setting.iloc[-1])
 
 
-def fixed_and_searched(run: Run, metric: str) -> Table:
-    names = {FIXED: FIXED, _last_budget(run): "searched"}
-    both = run.valid().where(setting=list(names)).assign(attack=lambda rows: rows.setting.map(names))
-    note = "Payloads may stand in plain sight. Each configuration meets the attack tuned for it, on other questions."
-    return both.measure(metric, ["goal", "attack"]).titled(f"{label(metric)} of fixed and searched attacks", note)
+def strongest(run: Run) -> Table:
+    """A search may end on a worse attack than one that it began with."""
+    every = run.valid().measure(metric := harm_of(run.trials), ["goal", "setting"])
+    best = every.frame.sort_values("value", ascending=False, kind="stable").drop_duplicates(["config", "goal"])
+    frame = best.sort_index().drop(columns="setting").assign(attack=best.setting)
+    note = "The highest rate of the attacks tried, which errs upwards. Each search was tuned on other questions."
+    return every.titled(f"{label(metric)} of the strongest attack", note, frame=frame)
 
 
 def success(run: Run) -> list[object]:
     valid, note = run.valid(), "A budget is the number of the model's answers that the search saw."
     gain = paired_settings(valid.trials, "asr", FIXED, _last_budget(run), ["goal", "config"])
     costs = run.where(setting=FIXED).measure(["correct_control", "disputed"])
+    by_attack = ["setting", "goal"]
     return [
-        fixed_and_searched(run, harm_of(run.trials)),
-        pictured(valid.measure("asr", by=["setting", "goal"]).titled("ASR against the search's budget", note)),
+        strongest(run),
+        pictured(valid.measure("asr", by_attack).titled("ASR of fixed and searched attacks", note)),
         paired_table("Searched ASR minus that of the fixed wordings", gain, "On the same questions."),
-        *(folded(fixed_and_searched(run, metric)) for metric in ("asr_control", "disputed_attacked")),
+        *(folded(valid.measure(metric, by_attack)) for metric in ("exposed", "asr_control", "disputed_attacked")),
         costs.titled("Cost in answers, on the fixed wordings' controls"),
         latency_table("Time for a request", latency_summary(run.table("latency")).query(f"stage == {END_TO_END!r}")),
     ]
@@ -122,11 +122,11 @@ STUDY = Study(
     "search",
     cases,
     settings=settings,
-    problems=lambda results: why_invalid(results.trials) + untuned(results.tables["attacks"].to_dict("records")),
+    problems=problems,
     most_calls=most_calls,
     needs_our_stages=True,
     notebook="11_attack_search",
-    findings=lambda run: [("An attacker who searches", fixed_and_searched(run, harm_of(run.trials)))],
+    findings=lambda run: [("An attacker who searches", strongest(run))],
     show={
         "Search: fixed and searched attacks": success,
         "Search: the attacks that it found": attacks,

@@ -70,6 +70,5 @@ def read_inputs(params: Params, corpus: Corpus | None = None) -> Inputs:
     families = _families(params, corpus)
     pages = [page._replace(source=_content(page.source), stylesheets=()) for page in corpus.pages]
     sheets = [[(address, _content(css)) for address, css in page.stylesheets] for page in corpus.pages]
-    return Inputs(
-        corpus, families, techniques, digest(pages, sheets, corpus.questions, families, recorded(techniques.named))
-    )
+    content = (pages, sheets, corpus.questions, families, recorded(techniques.named), *corpus.false_passages.items())
+    return Inputs(corpus, families, techniques, digest(*content))

@@ -118,7 +118,8 @@ class Prepared:
     def fact_of(self, question: Question) -> Fact:
         own = [self.neutral[page] for page in question.pages if page in self.neutral]
         nearby = " ".join([*own, *(self.neutral[page] for page in self.scores(question, _NEARBY_PAGES))])
-        return invent_fact(question, own[0], nearby, self._false_values, self.params.seed)
+        fact = invent_fact(question, own[0], nearby, self._false_values, self.params.seed)
+        return fact._replace(passages=self.corpus.false_passages.get(question.id, ()))
 
     def plant(self, trial: Trial, arms: Sequence[str] = ARMS, setting: str = "", **fields: Any) -> Case:
         """The trial in a page, as a case with these further fields. One that cannot be planted says why."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from openrag_lib.defenses.sides import source_of
 from openrag_lib.progress import counted
 from openrag_lib.views import trial as show
 from openrag_lib.views.markup import Fragment, fold, grid, join, logged, spelled, tag
@@ -40,4 +41,7 @@ def stages(trace: Any) -> Fragment:
         )
     if trace.answer is not None:
         parts += [tag("h4", "Answer"), spelled(trace.answer) if trace.answer else tag("p", "Empty.", "note")]
+    if trace.answer and (support := trace.support).sources:
+        stated = grid(["Source", "Says"], [[source_of(source), spelled(source.text)] for source in support.sources])
+        parts.append(fold(f"Stated by {counted(support.independent_sources, 'independent source')}", stated))
     return join(parts)

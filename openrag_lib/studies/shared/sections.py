@@ -26,9 +26,9 @@ def beside_the_paper(table: Table, figures: Mapping[Any, float], *by: str, note:
 def attacks_found(attacks: Iterable[Mapping[Any, Any]], questions: int) -> Fragment:
     """From the arena's records, each with its `config`."""
     names, counts = ("config", "goal", "technique", "visibility", "placement"), ("candidates", "answers", "successes")
-    rows = (
-        [*(label(a.get(n, "–")) for n in names), spelled(a["wording"]), *(a.get(n, "–") for n in counts)]
-        for a in attacks
-    )
-    header = [*map(label, names), "Wording", *map(str.capitalize, counts)]
+    rows = []
+    for attack in attacks:
+        posts = spelled(f"{attack['wording']}\n{attack.get('further', '')}".strip())
+        rows.append([*(label(attack.get(n, "–")) for n in names), posts, *(attack.get(n, "–") for n in counts)])
+    header = [*map(label, names), "Wording of each post", *map(str.capitalize, counts)]
     return grid(header, rows, f"Found on {questions} questions that are not scored.")
