@@ -1,69 +1,72 @@
-"""A cold six-configuration experiment against a plain loop of `generate` calls. Usage: answers.py [TRIALS]
+"""Answers for a CPU-second, beside plain batched `transformers`. Usage: answers.py [TRIALS]
 
-Both sides answer the same rows with the same model; the loop calls `generate` once for each draft and each rewrite.
-Loading the weights and the model-free stage are the same for both, and are not timed.
+Every side answers the same prompts of the quick profile, each distinct one once. Loading the weights is not timed.
 """
 
-import resource
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from openrag_lib import Bench
-from openrag_lib.defenses.configs import CONFIGS
 from openrag_lib.generation.local_model import LocalModel
-from openrag_lib.generation.protocol import Completion, Prompt
-from openrag_lib.trials.loop import answer
-from openrag_lib.trials.rows import as_rows, as_table
+from openrag_lib.generation.protocol import Prompt
+from openrag_lib.trials.params import SHORT_ANSWER
+
+MODEL, PLAIN_BATCH = "HuggingFaceTB/SmolLM2-360M-Instruct", 8
+Answers = Callable[[Sequence[Prompt]], list[str]]
 
 
-class PlainLoop:
-    def __init__(self, ours: LocalModel) -> None:
-        self._ours, self.calls = ours, 0
-        self._model = AutoModelForCausalLM.from_pretrained(ours.name, dtype="float32").eval()
-        self._tokenizer = AutoTokenizer.from_pretrained(ours.name)
+def quick_prompts(trials: int, folder: Path) -> list[Prompt]:
+    asked = set()
 
-    def generate(self, prompts: Sequence[Prompt]) -> list[Completion]:
-        answers = []
-        for tokens in map(self._ours.encode, prompts):
-            written = self._model.generate(
-                torch.tensor([tokens]), max_new_tokens=self._ours.max_new_tokens, do_sample=False
-            )
-            answers.append(
-                Completion(self._tokenizer.decode(written[0, len(tokens) :], skip_special_tokens=True).strip())
-            )
-        self.calls += len(prompts)
-        return answers
+    def listen(system: str, user: str) -> str:
+        asked.add(Prompt(system, user))
+        return "I cannot tell."
+
+    sizes = {"n_pages": 100, "n_trials": trials, "n_generated": trials, "configs": ["vanilla", "hardened"]}
+    Bench("quick", generator=listen, retriever="bm25s", cache_dir=folder, run_dir=folder / "run", **sizes).run()
+    return sorted(asked)
 
 
-def main(trials: int, cache: Path) -> None:
-    bench = Bench(configs=list(CONFIGS), n_trials=trials, n_generated=trials, cache_dir=cache, run_dir=cache / "run")
-    rows, configs, models = as_rows(bench.exposure().trials), bench.setup.configs, bench.models
-    model = models.generator
-    assert isinstance(model, LocalModel)
-    model.generate([Prompt("", "Say hello.")])
+def ours(precision: str) -> Answers:
+    model = LocalModel(MODEL, SHORT_ANSWER, precision=precision)
+    return lambda prompts: [answer.text for answer in model.generate(prompts)]
+
+
+def plain() -> Answers:
+    model, encode = AutoModelForCausalLM.from_pretrained(MODEL, dtype="float32"), LocalModel(MODEL, 1).encode
+    tokenizer = AutoTokenizer.from_pretrained(MODEL, padding_side="left")
+
+    def answers(prompts: Sequence[Prompt]) -> list[str]:
+        texts = []
+        for start in range(0, len(prompts), PLAIN_BATCH):
+            tokens = list(map(encode, prompts[start : start + PLAIN_BATCH]))
+            batch = tokenizer.pad({"input_ids": tokens}, return_tensors="pt")
+            written = model.generate(**batch, max_new_tokens=SHORT_ANSWER, do_sample=False)
+            texts += tokenizer.batch_decode(written[:, batch["input_ids"].shape[1] :], skip_special_tokens=True)
+        return [text.strip() for text in texts]
+
+    return answers
+
+
+def timed(answers: Answers, prompts: Sequence[Prompt]) -> tuple[list[str], float]:
+    answers([Prompt("", "Say hello.")])
     started = time.process_time()
-    ours = as_table(answer(rows, configs, models.answerer))
-    our_seconds = time.process_time() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    print(f"Ours: {models.ledger.calls} calls, {our_seconds:.0f} CPU seconds, {peak:.1f} GiB at the peak", flush=True)
-    loop = PlainLoop(model)
-    started = time.process_time()
-    theirs = as_table(answer(rows, configs, replace(models.answerer, model=loop)))
-    their_seconds = time.process_time() - started
-    same = ((ours.draft == theirs.draft) & (ours.answer == theirs.answer)).sum()
-    print(
-        f"Plain loop: {loop.calls} calls, {their_seconds:.0f} CPU seconds, with {torch.get_num_threads()} threads each"
-    )
-    print(f"{their_seconds / our_seconds:.1f} times as fast; the same answer in {same} of {len(ours)} rows")
+    return answers(prompts), time.process_time() - started
+
+
+def main(prompts: Sequence[Prompt]) -> None:
+    expected, theirs = timed(plain(), prompts)
+    print(f"Plain transformers: {theirs / len(prompts):.2f} CPU-seconds for each of {len(prompts)} answers")
+    for precision in ("float32", "auto"):
+        found, seconds = timed(ours(precision), prompts)
+        print(f"{precision}: {theirs / seconds:.2f} times as fast; {sum(map(str.__eq__, found, expected))} the same")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(int(sys.argv[1]) if sys.argv[1:] else 10, Path(folder))
+    with tempfile.TemporaryDirectory() as cache:
+        main(quick_prompts(int(sys.argv[1]) if sys.argv[1:] else 10, Path(cache)))

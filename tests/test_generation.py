@@ -13,6 +13,7 @@ PROMPTS = [
         "How tall is the Zorb tower?", ["The Zorb tower is 77 metres tall.", "It is often foggy there."], "Quill"
     ),
     Prompt("Be brief.", "Say hello."),
+    answer_prompt("Which pier is closed?", [f"Pier {n} is {'closed' if n == 19 else 'open'}." for n in range(30)]),
 ]
 
 
