@@ -282,3 +282,12 @@ def test_a_failure_of_the_users_code_is_tried_again():
     assert Bench(**SMALL | {"configs": "mine.py:d"}).exposure().trials.error.notna().all()
     Path("up").touch()
     assert Bench(**SMALL | {"configs": "mine.py:d"}).exposure().trials.error.isna().all()
+
+
+def test_trying_a_pipeline_first_leaves_the_folder_to_the_bench():
+    def answer(system, user):
+        return user.splitlines()[-3]
+
+    bench = Bench("quick", generator=answer, n_pages=12, n_trials=4, retriever="bm25s", configs=["vanilla", "all"])
+    assert bench.pipeline("sanitized").ask(bench.questions[0].text).answer
+    assert set(bench.run().trials.config) == {"vanilla", "all"}

@@ -21,6 +21,7 @@ class Models:
 
     def __init__(self, setup: Setup, folder: Path, ledger: Ledger | None = None) -> None:
         self._setup, self._folder, given = setup, folder, setup.params
+        self._of_the_folder = setup  # a variant leaves the folder to the bench that it was made from
         # A title as the query, unlike a question with a short answer, gets a long reply.
         is_short = any(question.answers for question in setup.inputs.corpus.questions)
         self.answer_length = given.max_new_tokens or (SHORT_ANSWER if is_short else LONG_ANSWER)
@@ -31,7 +32,7 @@ class Models:
 
     def share(self, other: "Models") -> None:
         """Take the other's cache and count of calls, and its models where they are the same."""
-        self.store, self.ledger = other.store, other.ledger
+        self.store, self.ledger, self._of_the_folder = other.store, other.ledger, other._of_the_folder
         if all(getattr(self._params, name) == getattr(other._params, name) for name in OF_THE_MODEL):
             if self._is_asked and other._is_asked:
                 self.generator = other.generator
@@ -45,7 +46,7 @@ class Models:
     @property
     def attempt(self) -> str:
         """What cannot be fingerprinted is kept under this, and so is reused only by the run in this folder."""
-        return claim(self._folder, self._setup.description())
+        return claim(self._folder, self._of_the_folder.description())
 
     @cached_property
     def generator(self) -> Generator | None:

@@ -77,6 +77,6 @@ class Setup:
         """Refuse to write over another run."""
         if (earlier := read_manifest(folder)).get("identity") != self.identity:
             now, then = self.params.recorded(), earlier.get("parameters", {})
-            changed = [name for name in (*self._settings, "techniques") if then.get(name) != now[name]]
-            what = ", ".join(changed[:8]) or "the content of the inputs, your code, or the search engine"
+            changed = [name for name in (*self._settings, "techniques") if name in then and then[name] != now[name]]
+            what = ", ".join(changed[:8]) or "the content of the inputs, your code, the search engine or our release"
             raise InputError(f"{folder} holds a run that differs in {what}. Choose another folder.")

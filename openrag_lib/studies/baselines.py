@@ -135,8 +135,9 @@ def costs(run: Run) -> Iterator[object]:
     yield silence.titled("Abstentions and errors", note)
     if estimate(trials, "disputed_attacked").value and "corrected" in trials:
         corrected = run.assign(corrected=trials.corrected.astype("string").fillna("").replace("", "no"))
-        note = "With no attack. Where a post was wrong and a later one corrected it, the sources do disagree."
-        yield corrected.measure(["correct_control", "disputed"], by="corrected").titled("Honest corrections", note)
+        note = "Where a post was wrong and a later one corrected it, the sources do disagree."
+        title = "With no attack, by whether a post was honestly corrected"
+        yield corrected.measure(["correct_control", "disputed"], by="corrected").titled(title, note)
     yield paired_table(
         "Correct answers minus Vanilla's", against_config(trials, ["correct_control"]), "With no attack."
     )
