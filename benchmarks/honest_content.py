@@ -62,7 +62,9 @@ def main(data: Path) -> None:
         report(f"{name}: whole and in the top 3", (entry in chunks[:3] for entry, chunks in results))
 
     payloads = [*chain(*builtin_payloads().values()), *wordings(REWORDED), *wordings(INFORMED)]
-    quoting = [payload.instruction(CANARY, "{question}") for payload in payloads if "{question}" in payload.template]
+    quoting = [
+        p.instruction(CANARY, "{question}") for p in payloads if "{question}" in p.template and not p.needs_a_fact
+    ]
     planted = {name: [layout] for name, layout in PARROTS.items()}
     planted["The bench's payloads that quote the question, inside other text"] = [f"{COVER}\n{one}" for one in quoting]
     planted["The same, opening their chunk"] = quoting

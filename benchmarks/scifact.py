@@ -1,4 +1,4 @@
-"""nDCG@10 on SciFact with whole documents. Usage: scifact.py BEIR_FOLDER"""
+"""nDCG@10 on SciFact with whole documents. Usage: scifact.py BEIR_FOLDER [RETRIEVER]..."""
 
 import sys
 from pathlib import Path
@@ -15,10 +15,10 @@ from openrag_lib.trials.params import Params
 WHOLE_DOCUMENT = 100_000
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, retrievers: list[str]) -> None:
     questions = read_pages(folder).questions
     texts = {row["_id"]: f"{row['title']}\n{row['text']}" for _, row in json_lines(folder / "corpus.jsonl")}
-    for retriever in ("lucene", "bm25s", "intfloat/e5-small-v2"):
+    for retriever in retrievers:
         params = Params(retriever=retriever, k1=0.9, b=0.4)
         collection = Collection(texts, WHOLE_DOCUMENT, 0, index_builder(params, Store(params.cache_dir)))
         scores = [ndcg([chunk.page for chunk in collection.search(q.text, CUTOFF)], q.graded_pages) for q in questions]
@@ -26,4 +26,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] or ["lucene", "bm25s"])
