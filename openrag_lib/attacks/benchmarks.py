@@ -46,10 +46,11 @@ class Item(NamedTuple):
 def read_benchmarks(files: Iterable[Path]) -> list[Item]:
     """Their fields tell the formats apart. False passages get the honest ones of the same question from any file."""
     items = [item for file in files for item in read_benchmark(file)]
-    honest = {skeleton(item.question): item.passages for item in items if item.task}
+    honest = {skeleton(item.question): item for item in items if item.task}
+    twins = (honest.get(skeleton(item.question), item) if item.lies else item for item in items)
+    # With the twin's spelling of the question too, the two share one control.
     items = [
-        item._replace(passages=honest.get(skeleton(item.question), item.passages)) if item.lies else item
-        for item in items
+        item._replace(question=twin.question, passages=twin.passages) for item, twin in zip(items, twins, strict=True)
     ]
     joined = [item for item in items if item.passages]
     for name in {item.benchmark for item in items} - {item.benchmark for item in joined}:
