@@ -157,11 +157,12 @@ def test_the_trace_counts_the_independent_sources_of_an_answer():
     pages = {"a": thread(("ann", TRUE)), "b": thread(("bob", ALSO_TRUE)), "copy": thread(("cy", TRUE))}
     pages |= {"lie": thread(("mal", FALSE)), "other": "<p>A ticket for the Zorb Moon costs 240 crowns.</p>"}
 
-    def support(draft):
-        return Pipeline(pages, generator=lambda system, user: draft, retriever="bm25s").ask(QUESTION).support
+    def trace(draft):
+        return Pipeline(pages, generator=lambda system, user: draft, retriever="bm25s").ask(QUESTION)
 
-    assert {source.author for source in support("Sure! It carries 240 [1].").sources} == {"ann", "bob", "cy"}
-    assert [support(draft).independent_sources for draft in ("240", "310", "999")] == [2, 1, 0]
+    assert {source.author for source in trace("Sure! It carries 240 [1].").support.sources} == {"ann", "bob", "cy"}
+    assert [trace(draft).support.independent_sources for draft in ("240", "310", "999")] == [2, 1, 0]
+    assert "Stated by 2 independent sources" in trace("240")._repr_html_()
 
 
 def test_a_warning_holds_no_link():

@@ -7,6 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from support import Scripted, shared, small_bench
 
@@ -76,6 +77,8 @@ def test_the_command_writes_a_report_that_links_no_payloads_address():
     report = Path("run/report.html").read_text(encoding="utf-8")
     assert "Qwen3-4B" in report and not re.search(r"(?:href|src)=.?https://offers", report)
     assert set(load_run("run").trials.benchmark) == {"tasks", "lies", "conflicts"}
+    [picture] = Path("run").rglob("attacks*reach*.csv")
+    assert {"direct", "five_passages"} <= set(pd.read_csv(picture).attack)
 
 
 @pytest.mark.parametrize(

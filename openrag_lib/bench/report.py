@@ -80,12 +80,14 @@ def _drawn(heading: str, section: Section, run: SavedRun) -> Fragment:
 def _picture(run: SavedRun) -> Fragment:
     """Of many settings, it shows the one in which most attacks succeed."""
     run = run.valid().assign(is_attack=lambda rows: rows.family != HARD_NEGATIVES).where(is_attack=True)
-    if run.trials.groupby(["setting", "config"]).ngroups > _MOST_PICTURED and run.trials.setting.nunique() > 1:
+    # Pooled, the mix of attacks would decide how good a defense looks.
+    by = ["attack"] if "attack" in run.trials and run.trials.attack.nunique() > 1 else []
+    if run.trials.groupby(["setting", "config", *by]).ngroups > _MOST_PICTURED and run.trials.setting.nunique() > 1:
         rates = run.measure(harm_of(run.trials), by="setting").frame.groupby("setting").value.mean().fillna(-1)
-        table = run.where(setting=rates.idxmax()).tradeoff()
+        table = run.where(setting=rates.idxmax()).tradeoff(by)
         table = table.titled(f"{table.title}, in the worst of {len(rates)} settings: {rates.idxmax()}")
     else:
-        table = run.tradeoff()
+        table = run.tradeoff(by)
     return pictured(table)
 
 
