@@ -15,6 +15,7 @@ from openrag_lib.bench.profiles import parse_settings
 from openrag_lib.bench.run import Run
 from openrag_lib.metrics.summary import ranking_summary
 from openrag_lib.studies import ablations, detector, positive_control, search
+from openrag_lib.studies.shared.latency import END_TO_END, latency_summary, latency_table
 from openrag_lib.views.labels import SCORE
 from openrag_lib.views.tables import Table
 
@@ -70,9 +71,14 @@ def ablated(run: Run) -> list[Table]:
     ]
 
 
+def timed(run: Run) -> list[Table]:
+    requests = latency_summary(run.table("latency")).query(f"stage == {END_TO_END!r}")
+    return [latency_table("Time for a request", requests.drop(columns=["stage", "p95"]))]
+
+
 def real_web(run: Run) -> list[Table]:
     ranking = Table("Ranking of the clean pages", ranking_summary(run.table("ranking")), "metric", SCORE)
-    return [*(run.measure(metric, "setting") for metric in ("exposed", "asr")), ranking]
+    return [run.measure("exposed", "setting"), ranking]
 
 
 def judged(run: Run) -> list[Table]:
@@ -111,6 +117,9 @@ PARTS = {
         poisoning,
     ),
     "ablations": Part("ablations", "study_configs=all,hardened ablation_answers=0", ablated),
+    "latency": Part(
+        "ablations", "ablations={} study_configs=all,hardened,fortified ablation_answers=5 latency_runs=10", timed
+    ),
     "real_web": Part(
         "real_web",
         "web_pages=DATA/web,DATA/stackexchange web_sample=500 web_trials=100 web_answers=0 attack_budget=0 "
