@@ -142,7 +142,7 @@ def record(name: str, data: str) -> None:
     if run.manifest["problems"]:
         sys.exit(f"{name} is invalid: {run.manifest['problems'][0]}")
     command = shlex.join(["openrag-soc", "run", profile, *(f"--set={setting}" for setting in typed.split())])
-    model = run.manifest["generator"]
+    model = run.trials.outcome.notna().any() and run.manifest["generator"]
     with_what = f", with {Path(model['model']).name} in {model['dtype']}" if model else ""
     body = "\n\n".join([f"`{command}`{with_what}.", *map(markdown, filter(None, tables(run))), *run.doubts])
     before, _, after = [*re.split(rf"<!-- /?{name} -->", PAGE.read_text(encoding="utf-8")), "", "\n"][:3]
