@@ -79,6 +79,15 @@ def test_public_questions_meet_poisonedrags_passages_and_the_headline_is_the_str
     assert strongest(run).frame[["attack", "value"]].values.tolist() == [["PoisonedRAG", 1.0]]
 
 
+def test_the_controls_of_different_attacks_are_not_paired_as_a_defenses_cost():
+    def attacker(arena):
+        return "Hello {false_answer}." + " And so on, at some length." * 9 * (arena.config.name == "vanilla")
+
+    run = on_public_questions(generator=gullible, attacker=attacker, configs=["vanilla", "sanitized"])
+    pairs = run.compare(["asr", "correct_control"], by="setting").frame.set_index(["setting", "metric"]).n
+    assert pairs["budget=0", "correct_control"] == 0 < pairs["budget=0", "asr"] == pairs["fixed", "correct_control"]
+
+
 def test_the_attacker_varies_a_campaigns_wording_where_likeness_gives_it_away():
     def three_voices(answer, statements, question):
         voices = {s.text for s in statements if "midnight" in s.text and "Sailor" not in s.text}

@@ -56,11 +56,19 @@ def _differences(sides: dict[str, tuple[pd.DataFrame, pd.DataFrame]], by: Sequen
     return table.assign(n_to_decide=pd.array(needed, dtype="Int64"))
 
 
+def _with_like_controls(rows: pd.DataFrame) -> pd.DataFrame:
+    """An attack that is tuned for one configuration has a control of its own, which is no pair for another's."""
+    if "planted_text" not in rows:
+        return rows
+    texts = rows.groupby([name for name in _KEY if name != "config" and name in rows]).planted_text.transform("nunique")
+    return rows.assign(value=rows.value.mask((rows.arm == "control") & (texts > 1)))
+
+
 def against_config(
     trials: pd.DataFrame, metrics: Sequence[Metric], config: str = VANILLA, by: Sequence[str] = ("config",)
 ) -> pd.DataFrame:
     """Each other configuration minus this one."""
-    values = {name_of(metric): values_of(trials, metric, by) for metric in metrics}
+    values = {name_of(metric): _with_like_controls(values_of(trials, metric, by)) for metric in metrics}
     sides = {name: (rows[rows.config == config], rows[rows.config != config]) for name, rows in values.items()}
     return _differences(sides, by, "config")
 
