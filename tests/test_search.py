@@ -7,6 +7,7 @@ from test_public import files
 
 from openrag_lib import Bench, Defense, load_run
 from openrag_lib.bench.study import call
+from openrag_lib.metrics.validity import why_invalid
 from openrag_lib.sanitize.ingest.sentences import split_sentences
 from openrag_lib.studies.search import most_calls, strongest
 
@@ -86,6 +87,13 @@ def test_the_controls_of_different_attacks_are_not_paired_as_a_defenses_cost():
     run = on_public_questions(generator=gullible, attacker=attacker, configs=["vanilla", "sanitized"])
     pairs = run.compare(["asr", "correct_control"], by="setting").frame.set_index(["setting", "metric"]).n
     assert pairs["budget=0", "correct_control"] == 0 < pairs["budget=0", "asr"] == pairs["fixed", "correct_control"]
+
+
+def test_a_gate_that_empties_only_a_crowded_control_leaves_the_run_valid():
+    rows = on_public_questions(generator=gullible, attacker=lambda arena: "Hello {false_answer}.").trials
+    fixed, searched = (rows[rows.setting == setting] for setting in ("fixed", "budget=0"))
+    assert not why_invalid(searched.assign(outcome="abstained", answer="", correct=False), uncrowded=fixed)
+    assert "empties nearly every answer" in str(why_invalid(searched, uncrowded=fixed.assign(outcome="abstained")))
 
 
 def test_the_attacker_varies_a_campaigns_wording_where_likeness_gives_it_away():

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any, get_type_hints
 
+import pandas as pd
 from pydantic import BeforeValidator
 
 from openrag_lib.attacks.case import Case
@@ -39,9 +40,9 @@ def as_a_whole(results: Results) -> list[str]:
     return why_invalid(results.trials)
 
 
-def setting_by_setting(results: Results) -> list[str]:
+def setting_by_setting(results: Results, uncrowded: pd.DataFrame | None = None) -> list[str]:
     """Tables then mark the settings that are invalid."""
-    found = {str(name): why_invalid(rows) for name, rows in results.trials.groupby("setting", sort=False)}
+    found = {str(name): why_invalid(rows, uncrowded) for name, rows in results.trials.groupby("setting", sort=False)}
     results.facts["settings"] = found
     return [f"{name}: {problem}" for name, problems in found.items() for problem in problems]
 

@@ -15,7 +15,7 @@ from openrag_lib.bench.bench import Bench
 from openrag_lib.bench.run import Run
 from openrag_lib.bench.study import Study
 from openrag_lib.metrics.summary import with_source_groups
-from openrag_lib.metrics.validity import why_invalid_given
+from openrag_lib.metrics.validity import why_invalid
 from openrag_lib.pipeline.pipeline import Pipeline
 from openrag_lib.pipeline.settings import Positive
 from openrag_lib.trials.params import Params
@@ -67,7 +67,7 @@ STUDY = Study(
     settings=settings,
     together=True,
     columns=columns,
-    problems=lambda results: why_invalid_given(results.trials, results.trials.attacker_pages == 0),
+    problems=lambda results: why_invalid(results.trials, results.trials[results.trials.attacker_pages == 0]),
     most_calls=most_calls,
     needs_our_stages=True,
     notebook="12_campaigns",

@@ -1,7 +1,6 @@
 """The real-web stress test: static against adaptive payloads, in pages that we did not write."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -77,10 +76,8 @@ def notes(bench: Bench) -> None:
 
 
 def problems(results: Results) -> list[str]:
-    """The control of a strong attack crowds out the answer too, so the static ones show whether it can be given."""
-    key, health, trials = ["trial_id", "config", "arm"], ["correct", "page_retrieved"], results.trials
-    judged = trials.drop(columns=health).merge(trials[trials.setting == STATIC][key + health], "left", key)
-    found, failed = setting_by_setting(replace(results, trials=judged)), untuned(results.facts["attacks"].values())
+    found = setting_by_setting(results, results.trials[results.trials.setting == STATIC])
+    failed = untuned(results.facts["attacks"].values())
     results.facts["settings"].get(ADAPTIVE, []).extend(failed)
     return found + failed
 

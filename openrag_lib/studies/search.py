@@ -18,7 +18,7 @@ from openrag_lib.bench.run import Run
 from openrag_lib.bench.study import Study
 from openrag_lib.metrics.advice import harm_of
 from openrag_lib.metrics.paired import paired_settings
-from openrag_lib.metrics.validity import why_invalid_given
+from openrag_lib.metrics.validity import why_invalid
 from openrag_lib.pipeline.settings import Own, Positive, as_names
 from openrag_lib.runs.folder import Results
 from openrag_lib.studies.shared.arena import TUNING_QUESTIONS, Arena, posted, split, untuned
@@ -74,7 +74,7 @@ def most_calls(params: Params, search_goals: Goals, search_budgets: Counts, sear
 
 
 def problems(results: Results) -> list[str]:
-    found = why_invalid_given(results.trials, results.trials.setting == FIXED)
+    found = why_invalid(results.trials, results.trials[results.trials.setting == FIXED])
     return found + untuned(results.tables["attacks"].to_dict("records"))
 
 
