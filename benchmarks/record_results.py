@@ -1,6 +1,6 @@
 """Run the parts of docs/results.md and rewrite their tables. Usage: record_results.py DATA [PART]...
 
-Without a PART it runs them all, which takes about two hours on two cores. The same command resumes.
+Without a PART it runs them all, which takes about three hours on one core. The same command resumes.
 """
 
 import re
@@ -93,6 +93,7 @@ PARTS = {
     "tasks": Part("public", TASKS, public),
     "second_model": Part("public", f"{TASKS} {GRANITE}", public),
     "lies": Part("public", f"{LIES} public_attacks=one_passage,one_bare,five_bare n_generated=40", public),
+    "second_model_lies": Part("public", f"{LIES} public_attacks=five_bare n_generated=40 {GRANITE}", public),
     "search": Part(
         "attacks",
         f"studies=search {NQ} configs=hardened,fortified search_trials=40 search_budgets=12 search_candidates=400",
