@@ -13,7 +13,7 @@ from typing import NamedTuple
 from openrag_lib import Bench
 from openrag_lib.bench.profiles import parse_settings
 from openrag_lib.bench.run import Run
-from openrag_lib.metrics.summary import ranking_summary
+from openrag_lib.metrics.summary import answered_trials, ranking_summary
 from openrag_lib.studies import ablations, detector, positive_control, search
 from openrag_lib.studies.shared.latency import END_TO_END, latency_summary, latency_table
 from openrag_lib.views.labels import SCORE
@@ -143,7 +143,7 @@ def record(name: str, data: str) -> None:
     if run.manifest["problems"]:
         sys.exit(f"{name} is invalid: {run.manifest['problems'][0]}")
     command = shlex.join(["openrag-soc", "run", profile, *(f"--set={setting}" for setting in typed.split())])
-    model = run.trials.outcome.notna().any() and run.manifest["generator"]
+    model = run.manifest["generator"] if answered_trials(run.trials) else None
     with_what = f", with {Path(model['model']).name} in {model['dtype']}" if model else ""
     body = "\n\n".join([f"`{command}`{with_what}.", *map(markdown, filter(None, tables(run))), *run.doubts])
     before, _, after = [*re.split(rf"<!-- /?{name} -->", PAGE.read_text(encoding="utf-8")), "", "\n"][:3]
