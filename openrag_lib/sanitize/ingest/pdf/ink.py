@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pypdfium2.raw as raw
+from pypdfium2 import PdfPosConv
 
 from openrag_lib.sanitize.ingest.legibility import BLENDS_IN, FAINTEST, OCR_LAYER, SMALLEST_FONT, TOO_SMALL, Matrix
 from openrag_lib.sanitize.ingest.pdf.glyphs import Box, Glyph, address_of
@@ -50,7 +51,9 @@ class Ink:
         for owner in (*text_objects, *owners):
             raw.FPDFTextObj_SetTextRenderMode(owner, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         self._backdrop = _picture(self._page)
-        areas = [[self._area(glyph.box) for glyph in text if glyph.box] for text in texts]
+        height, width, _ = self._backdrop.shape
+        pixels = PdfPosConv(self._page, (0, 0, width, height, 0))
+        areas = [[_area(glyph.box, pixels) for glyph in text if glyph.box] for text in texts]
         for turn, numbers in enumerate(self._turns(areas)):
             if turn == _MOST_TURNS:
                 for glyph in (glyph for number in numbers for glyph in texts[number]):
@@ -77,17 +80,6 @@ class Ink:
                 core |= 1 << turn
         return turns
 
-    def _pixel(self, x: float, y: float) -> tuple[int, int]:
-        column, row = ctypes.c_int(), ctypes.c_int()
-        height, width, _ = self._backdrop.shape
-        raw.FPDF_PageToDevice(self._page, 0, 0, width, height, 0, x, y, column, row)
-        return row.value, column.value
-
-    def _area(self, box: Box) -> _Area:
-        corners = self._pixel(box.left, box.top), self._pixel(box.right, box.bottom)
-        rows, columns = (slice(max(min(axis) - 1, 0), max(*axis, -2) + 2) for axis in zip(*corners, strict=True))
-        return rows, columns
-
     def _why_hidden(self, glyph: Glyph, area: _Area, mode: int) -> str | None:
         assert glyph.box
         backdrop, index = self._backdrop[area], glyph.index
@@ -112,6 +104,12 @@ class Ink:
         if not raw.FPDFText_GetFillColor(self._layer, index, *channels):
             return False
         return bool(np.abs(backdrop - [part.value for part in colour]).max() * alpha.value / 255 <= FAINTEST)
+
+
+def _area(box: Box, pixels: PdfPosConv) -> _Area:
+    corners = pixels.to_bitmap(box.left, box.top), pixels.to_bitmap(box.right, box.bottom)
+    columns, rows = (slice(max(min(axis) - 1, 0), max(*axis, -2) + 2) for axis in zip(*corners, strict=True))
+    return rows, columns
 
 
 def _core(span: slice) -> slice:

@@ -1,6 +1,6 @@
 """The order in which a page is read, where that is not the order in which it is drawn."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from openrag_lib.sanitize.ingest.pdf.glyphs import Box, Glyph
@@ -32,12 +32,7 @@ def in_reading_order(printed: list[Glyph], filled_in: list[Glyph]) -> list[Glyph
 
 
 def _lines(glyphs: list[Glyph]) -> list[Line]:
-    lines: list[Line] = [[]]
-    for glyph in glyphs:
-        if glyph.text == "\n":
-            lines.append([])
-        else:
-            lines[-1].append(glyph)
+    lines = (list(run) for is_break, run in groupby(glyphs, lambda glyph: glyph.text == "\n") if not is_break)
     joined: list[Line] = []
     for line in filter(_trimmed, lines):
         if joined and (joint := _joint(joined[-1], line)) is not None:

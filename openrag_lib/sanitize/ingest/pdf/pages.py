@@ -1,6 +1,5 @@
 """A PDF's pages to a document tree, noting which characters a reader does not see."""
 
-import ctypes
 import io
 import re
 import threading
@@ -106,16 +105,12 @@ def _is_picture(page: Any, objects: dict[int, list[Any]], glyphs: list[Glyph]) -
     if seen > _STAMP:
         return False
     if seen:
-        is_drawn = sum(map(_area, pictures)) > page.get_width() * page.get_height() / 2
+        bounds = (pdfium.PdfObject(picture, page).get_bounds() for picture in pictures)
+        area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+        is_drawn = area > page.get_width() * page.get_height() / 2
     else:
         is_drawn = bool(pictures) or sum(map(raw.FPDFPath_CountSegments, objects[raw.FPDF_PAGEOBJ_PATH])) > _OUTLINES
     return is_drawn and not is_blank(page)  # judging the text has taken it off the page
-
-
-def _area(item: Any) -> float:
-    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
-    raw.FPDFPageObj_GetBounds(item, *edges)
-    return (right.value - left.value) * (top.value - bottom.value)
 
 
 def _annotations(pdf: Any, page: Any) -> tuple[bool, list[Glyph]]:
