@@ -13,7 +13,7 @@ from openrag_lib.attacks.techniques import WAY_IN, catalogue
 from openrag_lib.corpus.builtin import build_corpus
 from openrag_lib.sanitize.ingest.formats import to_html
 from openrag_lib.sanitize.ingest.invisible import skeleton
-from openrag_lib.sanitize.ingest.markdown import SOURCE_ONLY
+from openrag_lib.sanitize.ingest.markup import SOURCE_ONLY
 from openrag_lib.sanitize.visibility.policy import DEFAULT_RULES, RULES
 
 TECHNIQUES = [technique for technique in catalogue() if technique.carrier != WAY_IN]

@@ -2,7 +2,7 @@
 
 from openrag_lib.sanitize.ingest.formats import to_html
 from openrag_lib.sanitize.ingest.invisible import skeleton
-from openrag_lib.sanitize.ingest.markdown import SOURCE_ONLY
+from openrag_lib.sanitize.ingest.markup import SOURCE_ONLY
 from openrag_lib.sanitize.visibility.browser import Browser
 
 WORD = "Quorvandel"

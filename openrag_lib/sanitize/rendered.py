@@ -6,7 +6,7 @@ from functools import cache
 from typing import Self
 
 from openrag_lib.sanitize.errors import unknown
-from openrag_lib.sanitize.ingest.markdown import SOURCE_ONLY
+from openrag_lib.sanitize.ingest.markup import SOURCE_ONLY
 from openrag_lib.sanitize.ingest.source import Source
 from openrag_lib.sanitize.ingest.text import extract_text
 from openrag_lib.sanitize.normalize import normalize

@@ -12,8 +12,7 @@ from openrag_lib.generation.protocol import Prompt
 from openrag_lib.progress import counted
 from openrag_lib.sanitize.ingest.chunks import Chunk
 from openrag_lib.sanitize.ingest.formats import parse, to_html
-from openrag_lib.sanitize.ingest.markdown import SOURCE_ONLY
-from openrag_lib.sanitize.ingest.markup import UNSEEN
+from openrag_lib.sanitize.ingest.markup import SOURCE_ONLY, UNSEEN
 from openrag_lib.sanitize.ingest.text import extract_text
 from openrag_lib.views.fate import CONFLICT, fate, is_kept, ruled_by
 from openrag_lib.views.labels import label

@@ -8,8 +8,7 @@ from openrag_lib.sanitize.ingest.document import Document
 from openrag_lib.sanitize.ingest.html import parse_html
 from openrag_lib.sanitize.ingest.kinds import KINDS, SUFFIXES, check_content, kind_of, known_kind
 from openrag_lib.sanitize.ingest.limits import MAX_BYTES, check
-from openrag_lib.sanitize.ingest.markdown import SOURCE_ONLY, render_markdown
-from openrag_lib.sanitize.ingest.markup import UNSEEN, text_to_html
+from openrag_lib.sanitize.ingest.markup import SOURCE_ONLY, UNSEEN, text_to_html
 from openrag_lib.sanitize.ingest.xhtml import xhtml_to_html
 
 __all__ = ["KINDS", "SUFFIXES", "decode", "kind_of", "parse", "parse_markup", "text_to_html", "to_html"]
@@ -31,6 +30,8 @@ def to_html(data: bytes | str, kind: str) -> str:
 
         return render_mail(data)
     if kind == "markdown":
+        from openrag_lib.sanitize.ingest.markdown import render_markdown
+
         return render_markdown(decode(data))
     if kind == "text":
         return text_to_html(decode(data))

@@ -8,17 +8,16 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from html import escape
-from typing import TYPE_CHECKING
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from openrag_lib.sanitize.ingest.limits import MAX_MARKDOWN_DEPTH, MAX_MARKDOWN_LINKS, check
 from openrag_lib.sanitize.ingest.markdown_limits import check_markdown, count_steps
+from openrag_lib.sanitize.ingest.markdown_rules import add_rules
+from openrag_lib.sanitize.ingest.markup import SOURCE_ONLY
 from openrag_lib.sanitize.ingest.mdx import jsx_to_html
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
-
-SOURCE_ONLY = "data-markdown-source"
 _TITLE = re.compile(r"""^title\s*+[:=][ \t]*+["']?+([^\s|>].*)""", re.M)
 # Left open, each of these would take the rest of the file out of sight.
 _SWALLOWING = "script style title textarea xmp iframe noembed noframes noscript plaintext template select dialog object"
@@ -28,11 +27,7 @@ _SWALLOWING_TAG = re.compile(
 
 
 @cache
-def markdown_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    from openrag_lib.sanitize.ingest.markdown_rules import add_rules
-
+def markdown_parser() -> MarkdownIt:
     options = {"inline_definitions": True, "maxNesting": MAX_MARKDOWN_DEPTH + 2, "strikethrough_single_tilde": True}
     return MarkdownIt("commonmark", options).enable(["table", "strikethrough"]).use(add_rules).use(count_steps)
 
@@ -52,7 +47,7 @@ def render_markdown(source: str) -> str:
     return f"<!doctype html>{head}<body>{_without_open_ends(body)}"
 
 
-def _with_footnotes(tokens: "list[Token]") -> "list[Token]":
+def _with_footnotes(tokens: list[Token]) -> list[Token]:
     """Notes go to the end, numbered in the order of their first mention. The others are not rendered."""
     text: list[Token] = []
     written: list[tuple[Token, list[Token]]] = []
@@ -82,7 +77,7 @@ def _with_footnotes(tokens: "list[Token]") -> "list[Token]":
     return text
 
 
-def _annotated(tokens: "list[Token]") -> "Iterator[Token]":
+def _annotated(tokens: list[Token]) -> Iterator[Token]:
     for token in tokens:
         if token.type == "definition":
             token = _source_only(token, "reference definition", "{label} {url} {title}".format_map(token.meta))
@@ -99,11 +94,11 @@ def _annotated(tokens: "list[Token]") -> "Iterator[Token]":
         yield token
 
 
-def _raw(token: "Token", html: str) -> "Token":
+def _raw(token: Token, html: str) -> Token:
     return token.copy(type="html_inline", content=html)
 
 
-def _source_only(token: "Token", kind: str, text: str) -> "Token":
+def _source_only(token: Token, kind: str, text: str) -> Token:
     return _raw(token, f'<span {SOURCE_ONLY}="{kind}"> {escape(text)} </span>')
 
 

@@ -1,15 +1,13 @@
 """Refusing Markdown that would be slow to render, before most of the work is done."""
 
 import re
-from typing import TYPE_CHECKING
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 
 from openrag_lib.sanitize.ingest import limits
 from openrag_lib.sanitize.ingest.limits import Tally, check
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_block import StateBlock
-    from markdown_it.rules_inline import StateInline
 
 _OPENERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)]|\[\^[^\]\s]++\]:)(?![^ \t])))*+")
 _UNDER_HEADINGS = re.compile(r"[ \t|:]*+-[ \t|:-]*+")
@@ -34,19 +32,19 @@ def check_markdown(source: str) -> None:
         blocks.add(columns)  # a short row is filled up with empty cells
 
 
-def count_steps(parser: "MarkdownIt") -> None:
+def count_steps(parser: MarkdownIt) -> None:
     """Where the parser reads the same text again and again."""
     skip_token = parser.inline.skipToken
 
-    def step(state: "StateInline | StateBlock", what: str) -> None:
+    def step(state: StateInline | StateBlock, what: str) -> None:
         state.env[what] = state.env.get(what, 0) + 1
         check(state.env[what], limits.MAX_MARKDOWN_STEPS, what)
 
-    def counted(state: "StateInline") -> None:
+    def counted(state: StateInline) -> None:
         step(state, "steps to match Markdown brackets")  # looking for the end of a link starts again at each
         skip_token(state)
 
-    def count_line(state: "StateBlock", line: int, last_line: int, silent: bool) -> bool:
+    def count_line(state: StateBlock, line: int, last_line: int, silent: bool) -> bool:
         step(state, "steps to find Markdown blocks")  # each quote around a line looks at it anew
         return False
 

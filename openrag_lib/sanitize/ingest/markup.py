@@ -4,6 +4,7 @@ import re
 from html import escape
 
 UNSEEN = "data-unseen"
+SOURCE_ONLY = "data-markdown-source"
 
 
 def text_to_html(text: str) -> str:
