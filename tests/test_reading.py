@@ -72,6 +72,7 @@ def test_cells_that_would_multiply_without_bound_are_refused():
         ("<style>i{margin-right:8px}</style><i>S</i><i>M</i><i>L</i>", "S M L"),
         ("£7<small>49</small>", "£7⁴⁹"),
         ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
+        ("<ol><li value=0>a<li>b</ol>", "0. a\n1. b"),
         ("3<img src=star.png>14", "3 14"),
         ("<i style='float:left;margin-right:9px'>O</i>nce, 1<b>0</b>0", "Once, 100"),
         ("<p style=display:flex><i>S</i><i>e</i><i>a</i></p>", "Sea"),

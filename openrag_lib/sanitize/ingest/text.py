@@ -130,7 +130,8 @@ def _list_marker(document: Document, item: int, counters: dict[int, int]) -> str
             start = document.whole_number(parent, "start")
             usual = 1 if step > 0 else sum(document.tags[child] == "li" for child in document.children(parent))
             counters[parent] = (usual if start is None else start) - step
-        counters[parent] = document.whole_number(item, "value") or counters[parent] + step
+        value = document.whole_number(item, "value")
+        counters[parent] = counters[parent] + step if value is None else value
         marker = f"{counters[parent]}. "
     if "input" in (first := document.tags[item + 1 : min(item + 4, document.ends[item])]):
         box = document.attributes[item + 1 + first.index("input")]
