@@ -47,6 +47,24 @@ def test_supplied_stylesheets_apply(rendered):
     assert SENTENCE not in rendered.clean_text(page, stylesheets={"/site.css": ".a{opacity:0}"})
 
 
+@pytest.mark.parametrize(
+    ("main", "others"),
+    [
+        ('@import "parts/hide.css";', {"parts/hide.css": ".a{opacity:0}"}),
+        ("@IMPORT url( ../x.css ) screen", {"../x.css": ".a{opacity:0}"}),
+        ("/* { */ @layer a; @import url('\\61  b.css') layer(a);", {"a b.css": ".a{opacity:0}"}),
+        ('@import "a/x.css";', {"a/x.css": '@import "a/x.css"; @import "y.css";', "y.css": ".a{opacity:0}"}),
+        ('@import "base.css";', {"base.css": ".a{opacity:0}", "/base.css": "p{margin:0}"}),
+        ('@import "base.css";', {"/base.css": ".a{opacity:0}", "base.css": "p{margin:0}"}),
+    ],
+)
+def test_a_sheet_in_a_folder_imports_by_the_address_as_written(rendered, main, others):
+    links = "<link rel=stylesheet href=/base.css><link rel=stylesheet href=theme/css/main.css>"
+    sheets = {"theme/css/main.css": main, **others}
+    text = rendered.clean_text(in_page("<p class=a>TEXT</p>", head=links), stylesheets=sheets)
+    assert text == "Before it.\n\nAfter it."
+
+
 def test_a_page_reaches_no_server(rendered):
     class Server(HTTPServer):
         connections = 0

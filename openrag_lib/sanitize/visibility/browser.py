@@ -13,6 +13,7 @@ from urllib.parse import urljoin
 
 from openrag_lib.sanitize.errors import InputError, one_line
 from openrag_lib.sanitize.visibility.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
+from openrag_lib.sanitize.visibility.css.syntax import with_imports_moved
 from openrag_lib.sanitize.visibility.looking import Choose, Look, Rendering, script
 
 T = TypeVar("T")
@@ -43,6 +44,19 @@ def _executable() -> str | None:
     """None leaves the choice to Playwright's own download."""
     names = (os.environ.get("OPENRAG_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
+
+
+def _by_url(stylesheets: Mapping[str, str], page: str) -> dict[str, str]:
+    """An import is supplied under its address as written, but a browser would look in the importing sheet's folder."""
+    imports: dict[str, str] = {}
+
+    def url_of(address: str) -> str | None:
+        return imports.setdefault(address, f"{page}.import-{len(imports)}") if address in stylesheets else None
+
+    sheets = {address: with_imports_moved(css, url_of) for address, css in stylesheets.items()}
+    # The page may link these too, but an imported "base.css" must not displace a linked "/base.css".
+    served = {url: sheets[address] for address, own in imports.items() for url in (own, urljoin(page, address))}
+    return served | {urljoin(page, address): css for address, css in sheets.items() if address not in imports}
 
 
 def why_no_browser() -> str | None:
@@ -103,7 +117,7 @@ class Browser:
             # Each page has an origin, and so a storage, of its own. One site keeps them in one process.
             address = f"https://p{self._loaded}.page.invalid/"
             sheet = {"content-type": "text/css; charset=utf-8"}
-            self._served = {urljoin(address, link): (sheet, css) for link, css in (stylesheets or {}).items()}
+            self._served = {url: (sheet, css) for url, css in _by_url(stylesheets or {}, address).items()}
             policy = _POLICY + (_INLINE_SCRIPTS if run_scripts else "'none'")
             headers = {"content-type": "text/html; charset=utf-8", "content-security-policy": policy}
             self._served[address] = headers, _CLOSED_ROOT.sub(r"\1open", html)

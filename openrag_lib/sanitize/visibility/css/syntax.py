@@ -24,6 +24,7 @@ _OPAQUE = re.compile(
     rf"""|\((?<=[uU][rR][lL]\()(?!\s*+["'])(?:[^)]*+(?<!\\)\)|(?:[^)\\]++|\\.)*+\)?)|{_ESCAPE}""",
     re.S,
 )
+_STATEMENTS = re.compile(rf"(?:(?:{_OPAQUE.pattern}|[^;{{])*+(?:;|\Z))*+", re.S)  # those before the first block
 # Brackets that may hold structure. One pattern for each, since a search for one fixed character is far faster.
 _PLAIN = r"[^()\[\]{};]*+"
 _OPENINGS = re.compile(rf"\((?!{_PLAIN}(?:\({_PLAIN}\){_PLAIN})*+\))"), re.compile(rf"\[(?!{_PLAIN}\])")
@@ -98,6 +99,18 @@ def mask(css: str) -> str:
         pieces += (css[done:opening], inside.translate(_MASK_BRACKETED))
         done = end
     return "".join([*pieces, css[done:]])
+
+
+def with_imports_moved(css: str, url_of: Callable[[str], str | None]) -> str:
+    """The sheet as it was written, but importing from `url_of` each address that has one."""
+
+    def moved(token: re.Match[str]) -> str:
+        masked = _mask_opaque(token)
+        url = masked.startswith(('"', "(")) and url_of(unmask(masked[1:-1]).strip())
+        return masked[0] + url + masked[-1] if url else token[0]
+
+    statements = next(_STATEMENTS.finditer(css))[0]
+    return _OPAQUE.sub(moved, statements) + css[len(statements) :]
 
 
 def parse_rules(css: str, is_absent: Callable[[str], bool] = lambda name: False) -> list[Rule]:
