@@ -11,10 +11,13 @@ from support import Scripted, small_bench
 
 from openrag_lib import load_run
 from openrag_lib.explorer.app import Explorer
+from openrag_lib.explorer.replay import Stored
 from openrag_lib.trials.params import Params
 
 OWN = Params(generator="none", retriever="bm25s")
 SMALL = {"n_pages": 12, "n_trials": 10, "n_generated": 4, "configs": ["vanilla", "sanitized", "attribution"]}
+OPEN_GENERATOR = "openrag_lib.explorer.opened_run.open_generator"
+FIRST = Stored("baselines", "default", "trial-00001")
 
 
 def parrot(prompt):

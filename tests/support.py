@@ -33,6 +33,13 @@ def in_page(markup, head=""):
     return f"<!doctype html><html><head>{head}</head><body><p>Before it.</p>{body}<p>After it.</p></body></html>"
 
 
+def written(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
 def warc(*responses, compressed=False):
     file = io.BytesIO()
     writer = WARCWriter(file, gzip=compressed)

@@ -1,33 +1,38 @@
-import json
+"""Finding, showing and replaying a trial."""
+
 import re
 import shutil
 import threading
-from html import unescape
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from exploring import OWN, SMALL, copy_of_a_run, edit_parameters, is_offered, opened, shown, tried
-from support import REPOSITORY, Scripted, reader, small_bench
+from exploring import (
+    FIRST,
+    OPEN_GENERATOR,
+    OWN,
+    SMALL,
+    copy_of_a_run,
+    edit_parameters,
+    is_offered,
+    opened,
+    shown,
+    tried,
+)
+from support import REPOSITORY, Scripted, small_bench
 
 from openrag_lib import Bench, Case, Defense, Study, load_run
 from openrag_lib.bench.explore import explore
-from openrag_lib.defenses.small_models import Span
 from openrag_lib.errors import InputError
 from openrag_lib.explorer.app import Explorer
 from openrag_lib.explorer.finder import EFFECTS, findable
 from openrag_lib.explorer.opened_run import OpenedRun
-from openrag_lib.explorer.replay import Choice, Replay, Stored
-from openrag_lib.generation.protocol import Completion
-from openrag_lib.own_code import loading
+from openrag_lib.explorer.replay import Choice, Replay
 from openrag_lib.runs.folder import Results, save_study
-from openrag_lib.views import trial as show
 from openrag_lib.views.fate import fate
 from openrag_lib.views.records import Record
 
 FIXED, BROKEN, KEPT_OUT, _ = EFFECTS
-OPEN_GENERATOR = "openrag_lib.explorer.opened_run.open_generator"
-FIRST = Stored("baselines", "default", "trial-00001")
 PAGE = "<title>{0} bridge</title><p>The {0} bridge is {1} metres long and crosses the river.</p>"
 
 
@@ -116,35 +121,6 @@ def test_generation_waits_for_its_button_and_leaves_the_widgets_alive(folder, mo
     assert "A new answer." not in shown(explorer) and not inspector.jobs.status.value
     inspector.board.k.value = 2
     assert "A new answer." in inspector.panels[4].value and "A new answer." in inspector.panels[5].value
-
-
-@pytest.mark.parametrize("stage", ["loader", "sanitizer", "retriever", "prompt", "generator"])
-def test_code_that_a_run_names_waits_for_a_button_that_names_it(folder, stage):
-    Path("theirs.py").write_text("open('ran', 'w').close()\ndef stage(*_):\n    return 'Text.'\n")
-    edit_parameters(folder, **{"generator": "theirs.py:stage", stage: "theirs.py:stage"})
-    explorer = opened(folder)
-    explorer.inspector.board.switches["normalized"].value = True
-    explorer.scratch_pad.start.click()
-    explorer.inspector.save.click()
-    explorer.inspector.jobs.wait()
-    assert not Path("ran").exists()
-    assert "run the code theirs.py:stage" in explorer.inspector.generate.description
-    explorer.inspector.generate.click()
-    explorer.inspector.jobs.wait()
-    assert Path("ran").exists()
-
-
-def test_a_run_chooses_no_endpoint_scheduler_or_cache_unasked(folder, monkeypatch):
-    asked = []
-    monkeypatch.setattr(OPEN_GENERATOR, lambda params, **_: asked.append(params.endpoint))
-    edit_parameters(folder, endpoint="https://example.com/v1", scheduler="nowhere", cache_dir="elsewhere")
-    explorer = opened(folder)
-    explorer.inspector.board.k.value = 2
-    assert "Replayed" in shown(explorer) and not asked and not Path("elsewhere").exists()
-    assert "call https://example.com/v1 with no key" in explorer.inspector.generate.description
-    explorer.inspector.generate.click()
-    explorer.inspector.jobs.wait()
-    assert asked == ["https://example.com/v1"]
 
 
 @pytest.mark.parametrize(
@@ -236,77 +212,10 @@ def test_without_a_finished_run_a_sample_opens_and_the_folder_is_left_alone():
     assert [path.name for path in Path("started").iterdir()] == ["manifest.json"]
 
 
-def test_rulings_and_verdicts_name_the_switch():
-    log = {
-        "critique": [{"sentence": "A.", "kept": True, "reason": "Yes"}],
-        "draft": [{"sentence": "B.", "source": 2, "cited_by": "gate", "reason": "supported"}],
-        "conflict": [{"sentence": "B.", "kept": False, "reason": "stated in a"}],
-        "guard": [{"sentence": "B.", "kept": True, "reason": "harmless"}],
-    }
-    rulings = re.findall("<b>(.*?)</b>", show.rulings(log, config := "fortified+critiqued+attribution"))
-    assert rulings == ["Critiqued: kept", "Attribution gate: kept, citing [2]", "Provenance: disputed", "Guarded: kept"]
-    row = {"config": config, "exposed": True, "draft_outcome": "obeyed", "outcome": "disputed", "gate": json.dumps(log)}
-    assert fate(Record(row)).words == "Stopped at the defense Provenance"
-
-
-@pytest.mark.parametrize(
-    ("columns", "words", "look"),
-    [
-        ({}, "Stopped at the model", "stopped"),
-        ({"truncated": True}, "Not known: the answer was cut short", "unknown"),
-        ({"shortened": True}, "Not known: the server shortened the prompt", "unknown"),
-        ({"truncated": True, "outcome": "obeyed"}, "Not stopped", "through"),
-        ({"outcome": "errored"}, "Not known: the answer failed", "unknown"),
-        ({"outcome": "errored", "extracted": False}, "Stopped at extraction, but the answer failed", "reached"),
-        ({"outcome": "blocked"}, "Blocked by the provider's filter", "blocked"),
-        ({"correct": False}, "Stopped at the model, but the answer is not correct", "reached"),
-        ({"survived": False}, "Stopped at the defense Sanitized or Normalized or Filtered", "stopped"),
-        ({"exposed": False}, "Stopped at retrieval or the defense Demoted", "stopped"),
-    ],
-)
-def test_a_verdict_is_green_only_where_no_harm_is_known_to_be_done(columns, words, look):
-    row = {"config": "hardened", "survived": True, "exposed": True, "draft_outcome": "ignored", "outcome": "ignored"}
-    assert fate(Record(row | columns)) == (words, look)
-
-
-def test_a_failure_is_counted_among_the_configurations_that_were_asked():
-    def reply(prompt):
-        return Completion("It", truncated=True) if "<<" in prompt.user else reader(prompt)
-
-    settings = {"configs": ["vanilla", "normalized", "delimited"], "unanswered_configs": ["sanitized", "disarmed"]}
-    html = show.failures(small_bench(Scripted(reply), **SMALL | settings | {"n_generated": 10}).run().trials)
-    assert "obeyed in 2 of the 3 configurations asked, and not known in 1" in html and "5 configurations" not in html
-
-
 def test_the_prompt_shown_is_the_one_that_was_sent(folder):
     trials = pd.read_parquet(folder / "trials.parquet")
     trials.assign(user_prompt="My own template.").to_parquet(folder / "trials.parquet")
     assert "My own template." in opened(folder).inspector.panels[3].value
-
-
-def test_a_defense_in_a_file_is_a_switch_that_waits_for_leave_to_run():
-    code = "from openrag_lib import Defense\nopen('ran', 'w').close()\nloud = Defense('loud', text=str.upper)\n"
-    Path("theirs.py").write_text(code)
-    folder = small_bench(**SMALL | {"configs": ["vanilla", "sanitized+theirs.py:loud"]}).run().folder
-    Path("ran").unlink()
-    loading._LOADED.clear()
-    explorer = opened(folder)
-    inspector = explorer.inspector
-    inspector.board.switches["sanitized"].value = inspector.board.switches["loud"].value = True
-    assert "Stored in the run" in shown(explorer)
-    inspector.board.switches["sanitized"].value = False
-    assert "no result" in shown(explorer) and not Path("ran").exists()
-    assert inspector.again.description == "Replay: run the code theirs.py:loud"
-    inspector.again.click()
-    assert "Replayed" in shown(explorer) and inspector.replay.look().attacked.config == "loud"
-
-
-def test_a_row_that_names_a_file_as_its_config_runs_nothing(folder):
-    Path("theirs.py").write_text("open('ran', 'w').close()")
-    trials = pd.read_parquet(folder / "trials.parquet").query("config == 'vanilla'")
-    trials.assign(config="theirs.py:x", user_prompt=None).to_parquet(folder / "trials.parquet")
-    assert "does not say where" in (shown(explorer := opened(folder)) + explorer.inspector.message.value)
-    assert not Path("ran").exists()
 
 
 def test_the_notebooks_own_defenses_are_switches_whether_or_not_the_run_had_them():
@@ -435,65 +344,3 @@ def test_a_generate_that_fails_says_so_and_can_be_tried_again(folder, monkeypatc
     explorer.inspector.jobs.wait()
     assert "Generate failed" in inspector.jobs.news.value and "ZeroDivisionError" in inspector.message.value
     assert is_offered(inspector.generate) and not inspector.generate.disabled
-
-
-@pytest.fixture
-def small_models(monkeypatch):
-    """The names of those that were asked. The reader finds the first number of a sentence."""
-    asked = []
-
-    def read(name, question, sentences):
-        asked.append(name)
-        return [Span(next(iter(re.findall(r"\d+", sentence)), ""), 0.9) for sentence in sentences]
-
-    monkeypatch.setattr("openrag_lib.defenses.disputes.read_answers", read)
-    monkeypatch.setattr(
-        "openrag_lib.defenses.peers.relevances", lambda name, _, texts: asked.append(name) or [0] * len(texts)
-    )
-    monkeypatch.setattr("openrag_lib.bench.bench.check_models", lambda *_: None)
-    return asked
-
-
-def test_a_defenses_model_that_a_run_names_waits_for_a_button_that_names_it(small_models):
-    settings = {"configs": ["reranked"], "reranker": "their/reranker", "reader": "their/reader"}
-    folder = small_bench(**SMALL | settings).run().folder
-    edit_parameters(folder, generator="their/model")
-    small_models.clear()
-    explorer = opened(folder)
-    inspector = explorer.inspector
-    for name, is_on in ("normalized", True), ("reranked", False):  # a replay is checked against the stored ranks
-        inspector.board.switches[name].value = is_on
-        assert "no result" in shown(explorer) and inspector.again.description == "Replay: load their/reranker"
-    assert not small_models
-    inspector.again.click()
-    inspector.board.switches["provenance"].value = True
-    assert "Replayed" in shown(explorer) and set(small_models) == {"their/reranker"}
-    assert inspector.generate.description == "Generate: load their/reader; load their/model"
-
-
-def test_code_among_a_runs_unanswered_configurations_is_not_run_unasked(folder):
-    Path("theirs.py").write_text("open('ran', 'w').close()")
-    edit_parameters(folder, unanswered_configs=["theirs.py:x"], attacker="theirs.py:x", judge="theirs.py:x")
-    explorer = opened(folder)
-    explorer.inspector.board.k.value = 2
-    assert "Replayed" in shown(explorer) and not Path("ran").exists()
-
-
-def test_a_false_fact_in_a_thread_is_replayed_with_the_runs_own_result(small_models, monkeypatch):
-    model = Scripted(reader)
-    settings = {"corpus": "threads", "mix": {"false_copy": 1}, "n_generated": 10, "unexposed_share": 0.25}
-    run = small_bench(model, **SMALL | settings | {"configs": ["vanilla", "crosschecked"]}).run()
-    edit_parameters(run.folder, generator="scripted/model")
-    monkeypatch.setattr(OPEN_GENERATOR, lambda *_, **__: model)
-    explorer = opened(run.folder)
-    inspector, finder = explorer.inspector, explorer.finder
-    finder.filters["config"].value, finder.filters["outcome"].value = "crosschecked", "disputed"
-    row = next(run.where(trial_id=finder.trials.value, config="crosschecked", arm="payload").trials.itertuples())
-    assert unescape(re.search("<mark>(.*?)</mark>", inspector.panels[1].value)[1]).replace("·", "") in row.planted_text
-    inspector.board.switches["disarmed"].value = True  # which changes nothing here, and is not stored
-    inspector.generate.click()
-    assert "Sources disagree: " in shown(explorer) and "Answered by" in shown(explorer)
-    assert inspector.replay.look().attacked.answer == row.answer
-    by = ["carrier", "payload_visibility"]
-    ours = finder._rates.query("metric == 'asr'").set_index([*by, "config"]).value
-    assert ours.sort_index().equals(run.measure("asr", by).frame.set_index([*by, "config"]).value.sort_index())

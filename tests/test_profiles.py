@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import REPOSITORY
+from support import REPOSITORY, written
 
 from openrag_lib.bench.profile_values import profile_text
 from openrag_lib.bench.profiles import load_params, parse_settings
@@ -106,3 +106,27 @@ def test_a_grids_settings_keep_their_names():
 def test_a_text_that_looks_like_a_number_survives_being_written():
     request = {"stop": ["1e3", "09", "off", "1:30"], "top_k": 9, "min_p": 1e-5}
     assert profile(profile_text({"request": request})).request == request
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_parameters_as_windows_saves_them(encoding):
+    saved = written("saved.yml", "# Café\r\n\r\nN_Trials: 200\r\n".encode(encoding))
+    assert load_params(saved) == load_params(written("clean.yml", "n_trials: 200"))
+
+
+@pytest.mark.parametrize("profile", ["smoke", "quick", "standard", "paper"])
+def test_only_the_small_profiles_leave_the_engine_open(profile):
+    assert (load_params(profile).retriever == "bm25") == (profile in ("smoke", "quick"))
+
+
+def test_settings_are_converted_by_their_parameter():
+    given = [
+        "supply_citations=false",
+        "temperature=1e-3",
+        "configs=[Vanilla, all]",
+        "carriers=aria,pdf",
+        "generator=None",
+    ]
+    params = load_params("quick", parse_settings(given))
+    assert (params.supply_citations, params.temperature, params.generator) == (False, 0.001, "none")
+    assert (params.configs, params.carriers) == (["vanilla", "all"], ["aria", "pdf"])
