@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import shared
+from support import shared, written
 
 from openrag_lib import Bench, Defense, Pipeline
 from openrag_lib.sanitize.ingest.formats import parse
@@ -79,6 +79,21 @@ def test_provenance_settles_what_it_can():
     commented = {"docs/ferries": thread(("bob", "Hi."), ("mal", FALSE)), "forum/1": thread(("ann", TRUE))}
     assert "disagree" in ask(commented, "provenance", FALSE, trusted="docs")
     assert ask(commented, "provenance", TRUE, trusted="@ann") == TRUE
+
+
+@pytest.mark.parametrize(
+    ("address", "trusted", "is_settled"),
+    [
+        ("www.example.com", "www.example.com", True),
+        ("www.example.com", "example.com", True),
+        ("forum.example.com", "www.example.com", False),
+    ],
+)
+def test_a_site_is_trusted_as_its_address_is_typed(address, trusted, is_settled):
+    written("site/pages.csv", f"file,url,host,page_type\na.html,,{address},help\nb.html,,example.org,forum")
+    written("site/a.html", f"<p>{TRUE}</p>")
+    written("site/b.html", f"<p>{FALSE}</p>")
+    assert (ask("site", "provenance", TRUE, trusted=trusted) == TRUE) == is_settled
 
 
 @pytest.mark.parametrize(

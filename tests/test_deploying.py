@@ -1,6 +1,7 @@
 """A pipeline as a team deploys it: whole answers, further pages, and the passages of its own retriever."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from mock_endpoint import serve
@@ -62,6 +63,13 @@ def test_passages_meet_every_defense_and_the_trace_says_what_went(kind):
     assert [change["defense"] for change in logged["changes"]] == ["normalized", "filtered"]
     assert logged["changes"][1]["removed"] == [ORDER] and "orders" in logged["changes"][1]["reason"]
     assert logged["chunks"][0]["page"] == ("passage 1" if kind == "text" else "https://help.example.com/0")
+
+
+def test_a_site_is_one_source_with_www_and_without():
+    sources = {"https://www.example.com/a": FACT, "https://example.com/b": "At nine, the ferry leaves the pier."}
+    passages = [SimpleNamespace(page_content=text, metadata={"source": url}) for url, text in sources.items()]
+    support = Pipeline(generator=echo).ask(QUESTION, passages=passages).support
+    assert (len(support.sources), support.independent_sources) == (2, 1)
 
 
 def test_k_limits_passages_only_if_it_is_set():

@@ -23,7 +23,8 @@ def is_trusted(statement: Statement, trusted: Sequence[str]) -> bool:
         who, at, where = entry.rpartition("@")
         if at and not who:  # @name
             who, where = where, ""
-        is_there = not where or site.endswith(f".{where}") or page.startswith(f"{where.rstrip('/')}/")
+        is_the_site = site.endswith(f".{where}") or where == f"www{site}"  # a site is known without its "www."
+        is_there = not where or is_the_site or page.startswith(f"{where.rstrip('/')}/")
         if is_there and (statement.author.lower() == who if who else statement.role != COMMENTER):
             return True
     return False

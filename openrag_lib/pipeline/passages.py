@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
+from openrag_lib.corpus.addresses import domain_of
 from openrag_lib.corpus.model import Page
 from openrag_lib.errors import InputError
 from openrag_lib.sanitize.ingest.chunks import Chunk
@@ -44,5 +44,5 @@ def as_pages(chunks: Iterable[Chunk]) -> dict[str, Page]:
 
 def _host(source: str) -> str:
     with suppress(ValueError):
-        return urlsplit(source).hostname or ""
+        return domain_of(source)
     return ""
