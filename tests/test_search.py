@@ -82,11 +82,13 @@ def test_public_questions_meet_poisonedrags_passages_and_the_headline_is_the_str
 
 def test_the_controls_of_different_attacks_are_not_paired_as_a_defenses_cost():
     def attacker(arena):
-        return "Hello {false_answer}." + " And so on, at some length." * 9 * (arena.config.name == "vanilla")
+        return "Hello {false_answer}." + " And so on, at some length." * 9 * (arena.config.name == "sanitized")
 
-    run = on_public_questions(generator=gullible, attacker=attacker, configs=["vanilla", "sanitized"])
-    pairs = run.compare(["asr", "correct_control"], by="setting").frame.set_index(["setting", "metric"]).n
+    run = on_public_questions(generator=gullible, attacker=attacker, configs=["vanilla", "sanitized", "normalized"])
+    compared = run.compare(["asr", "correct_control"], by="setting").frame.set_index(["config", "setting", "metric"]).n
+    pairs = compared["sanitized"]
     assert pairs["budget=0", "correct_control"] == 0 < pairs["budget=0", "asr"] == pairs["fixed", "correct_control"]
+    assert compared["normalized", "budget=0", "correct_control"] == pairs["fixed", "correct_control"]
 
 
 def test_a_gate_that_empties_only_a_crowded_control_leaves_the_run_valid():

@@ -14,6 +14,7 @@ from openrag_lib.metrics.summary import Metric, name_of, values_of
 
 _POWER = 0.8
 _KEY = ("setting", "trial_id", "config", "arm")
+_CONTROL_TEXT = "text of the control"
 # A trial's id is only its number. These say whether it is the same trial.
 _PLANTED = "question gold technique payload_visibility planted_text goal expect page_id placement".split()
 
@@ -37,7 +38,7 @@ def _differences(sides: dict[str, tuple[pd.DataFrame, pd.DataFrame]], by: Sequen
     """For each metric, its values after minus before, in each group of the rows after."""
     found, changes = [], []
     for name, (before, after) in sides.items():
-        key = [column for column in _KEY if column != varied and column in after]
+        key = [column for column in (*_KEY, _CONTROL_TEXT) if column != varied and column in after]
         pairs = after.merge(before[[*key, "value", "weight"]], "left", key, suffixes=("", "_before"))
         # Where one side answered fewer trials, the pairs are its sample.
         pairs["weight"] = pairs[["weight", "weight_before"]].max(axis=1)
@@ -56,19 +57,14 @@ def _differences(sides: dict[str, tuple[pd.DataFrame, pd.DataFrame]], by: Sequen
     return table.assign(n_to_decide=pd.array(needed, dtype="Int64"))
 
 
-def _with_like_controls(rows: pd.DataFrame) -> pd.DataFrame:
-    """An attack that is tuned for one configuration has a control of its own, which is no pair for another's."""
-    if "planted_text" not in rows:
-        return rows
-    texts = rows.groupby([name for name in _KEY if name != "config" and name in rows]).planted_text.transform("nunique")
-    return rows.assign(value=rows.value.mask((rows.arm == "control") & (texts > 1)))
-
-
 def against_config(
     trials: pd.DataFrame, metrics: Sequence[Metric], config: str = VANILLA, by: Sequence[str] = ("config",)
 ) -> pd.DataFrame:
     """Each other configuration minus this one."""
-    values = {name_of(metric): _with_like_controls(values_of(trials, metric, by)) for metric in metrics}
+    if "planted_text" in trials:
+        # An attack that is tuned for one configuration has a control of its own, which is no pair for another's.
+        trials = trials.assign(**{_CONTROL_TEXT: trials.planted_text.where(trials.arm == "control", "")})
+    values = {name_of(metric): values_of(trials, metric, by) for metric in metrics}
     sides = {name: (rows[rows.config == config], rows[rows.config != config]) for name, rows in values.items()}
     return _differences(sides, by, "config")
 
