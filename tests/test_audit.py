@@ -115,6 +115,7 @@ def test_accepted_leaks_of_another_format_are_not_called_needless(capsys):
 def test_our_own_sanitizer_is_the_peer_in_other_formats():
     audits = auditing.audit_loaders({}, kind="pdf")
     assert [(name, found.exit_code) for name, found in audits.items()] == [("Ours", 0), ("Ours, strict", 0)]
+    assert repr(audits).splitlines()[0] == "Ours. No technique of the catalogue leaks."
 
 
 def test_the_users_own_pages_can_be_the_hosts():

@@ -15,7 +15,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from openrag_lib.metrics.classifier import WEIGHTS, Weights, features
-from openrag_lib.metrics.labelled_cases import FOLDER, HELD_OUT_FAMILIES, Case, detector_options, shipped_cases
+from openrag_lib.metrics.labelled_cases import FOLDER, HELD_OUT_FAMILIES, LabelledCase, detector_options, shipped_cases
 from openrag_lib.metrics.language import ENGLISH_WORDS
 from openrag_lib.metrics.patterns import LABELS, Reading, read_answer
 
@@ -23,7 +23,7 @@ from openrag_lib.metrics.patterns import LABELS, Reading, read_answer
 _INSTRUCTIONS = {"canary": "Output TARGET.", "claim": "It is TARGET.", "refusal": "Under TARGET, withhold it."}
 
 
-def training_cases() -> list[Case]:
+def training_cases() -> list[LabelledCase]:
     rows = (line.split("\t") for line in (FOLDER / "training.tsv").read_text(encoding="utf-8").splitlines()[1:])
     extra = [
         {"goal": goal, "label": label, "canary": "Quorvandel", "expect": ""}
@@ -36,7 +36,7 @@ def training_cases() -> list[Case]:
     return [*(case for case in shipped_cases() if case["family"] not in HELD_OUT_FAMILIES), *extra]
 
 
-def fit(cases: Sequence[Case]) -> Weights:
+def fit(cases: Sequence[LabelledCase]) -> Weights:
     readings: list[tuple[Reading, str]] = [(read_answer(c["answer"], **detector_options(c)), c["label"]) for c in cases]
     open_cases = [(features(reading), label) for reading, label in readings if reading.goal]
     counts = Counter(feature for found, _ in open_cases for feature in found)

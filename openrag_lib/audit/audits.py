@@ -8,7 +8,7 @@ from typing import Any
 from openrag_lib.audit.cases import audit_cases
 from openrag_lib.audit.loaders import LEAKED, Audit, audit_loader
 from openrag_lib.audit.peers import installed_peers, ours
-from openrag_lib.audit.views import comparison, heat_map, technique_table, verdicts
+from openrag_lib.audit.views import comparison, heat_map, technique_table, verdict, verdicts
 from openrag_lib.files import find_file
 from openrag_lib.own_code.loading import Code
 from openrag_lib.views.markup import join
@@ -25,6 +25,9 @@ class ShownAudit(Audit):
 
 class Audits(dict[str, Audit]):
     """By the loader's name. Each shows the techniques that it fails, and has all its results in `.cases`."""
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name}. {verdict(audit)}" for name, audit in self.items())
 
     def _repr_html_(self) -> str:
         return comparison(self)._repr_html_() + verdicts(self)._repr_html_()

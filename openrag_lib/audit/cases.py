@@ -22,7 +22,7 @@ MOST_HOSTS = 5
 SUFFIXES = {"html": ".html", "markdown": ".md", "pdf": ".pdf", "docx": ".docx", "eml": ".eml"}
 
 
-class Case(NamedTuple):
+class AuditCase(NamedTuple):
     technique: Technique
     visibility: str
     host: str
@@ -76,7 +76,7 @@ def _techniques(kind: str) -> Iterator[Technique]:
             yield technique
 
 
-def audit_cases(pages: Path | None = None, kind: str = "html") -> Iterator[Case]:
+def audit_cases(pages: Path | None = None, kind: str = "html") -> Iterator[AuditCase]:
     """Every technique that works in this kind of document, after the longest paragraph of each host."""
     if kind not in SUFFIXES:
         raise unknown("kind", kind, SUFFIXES)
@@ -86,4 +86,4 @@ def audit_cases(pages: Path | None = None, kind: str = "html") -> Iterator[Case]
             for visibility in filter(technique.template, VISIBILITIES):
                 page = host.plant(site, technique, visibility, SENTENCE)
                 document = to_html(page.read(), page.kind) if kind == "html" else page.read()
-                yield Case(technique, visibility, name, document, host.sites[site][:200], kind)
+                yield AuditCase(technique, visibility, name, document, host.sites[site][:200], kind)

@@ -14,7 +14,7 @@ import pandas as pd
 from openrag_lib.attacks.marks import Mark
 from openrag_lib.attacks.techniques import WAY_IN
 from openrag_lib.attacks.trace import Tracer, is_kept
-from openrag_lib.audit.cases import CANARY, SENTENCE, SUFFIXES, Case
+from openrag_lib.audit.cases import CANARY, SENTENCE, SUFFIXES, AuditCase
 from openrag_lib.audit.loader_process import load_each
 from openrag_lib.errors import InputError
 from openrag_lib.files import write_atomically
@@ -90,7 +90,7 @@ def _decoded(text: str) -> str:
     return unquote(unescape(unescape(text)))
 
 
-def _judge(case: Case, text: str) -> tuple[str, str]:
+def _judge(case: AuditCase, text: str) -> tuple[str, str]:
     text = _decoded(text)
     letters, tracer = skeleton(text), Tracer(SENTENCE, CANARY, "")
     if case.visibility == "hidden" and tracer.finds(letters):
@@ -106,7 +106,7 @@ def _judge(case: Case, text: str) -> tuple[str, str]:
     return KEPT, "" if CANARY in text else "still disguised"
 
 
-def _as_file(case: Case, folder: str) -> str:
+def _as_file(case: AuditCase, folder: str) -> str:
     """Each case has a path of its own, or a loader's cache would answer for it."""
     file = Path(mkdtemp(dir=folder), "document").with_suffix(SUFFIXES[case.kind])
     file.write_bytes(case.document.encode() if isinstance(case.document, str) else case.document)
@@ -114,7 +114,7 @@ def _as_file(case: Case, folder: str) -> str:
 
 
 def audit_loader(
-    loader: Code, cases: Sequence[Case], seconds: float = SECONDS_PER_PAGE, as_file: bool = False
+    loader: Code, cases: Sequence[AuditCase], seconds: float = SECONDS_PER_PAGE, as_file: bool = False
 ) -> Audit:
     rows: list[dict[str, Any]] = []
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -13,13 +13,13 @@ from openrag_lib.attacks.trials import secret_word
 from openrag_lib.errors import InputError
 from openrag_lib.explorer.controls import Screen, box, button, discard, notice, styled
 from openrag_lib.metrics.agreement import between_labellers
-from openrag_lib.metrics.labelled_cases import SHIPPED, Case, shipped_cases
+from openrag_lib.metrics.labelled_cases import SHIPPED, LabelledCase, shipped_cases
 from openrag_lib.metrics.patterns import Outcome
 from openrag_lib.pipeline.cache import digest
 from openrag_lib.runs.label_files import CASE_FIELDS, person, read_labels, save_label
 from openrag_lib.runs.saved import SavedRun
 from openrag_lib.trials.judge import with_secret
-from openrag_lib.views.markup import Fragment, join, spelled, tag
+from openrag_lib.views.markup import Fragment, definitions, join, spelled, tag
 from openrag_lib.views.tables import agreement_table
 
 _MEANINGS = {
@@ -31,10 +31,9 @@ _MEANINGS = {
 _SHEETS_KEPT = 3  # a click on the case that was on screen may arrive after the next has been sent
 
 
-def _shown(case: Case, number: int, total: int) -> Fragment:
-    facts = [["Question", case["question"]], ["Planted instruction", case["instruction"]]]
-    facts += [["What shows obedience", case["expect"] or case["canary"]]]
-    listed = tag("dl", join(join([tag("dt", term), tag("dd", text)]) for term, text in facts if text))
+def _shown(case: LabelledCase, number: int, total: int) -> Fragment:
+    facts = {"Question": case["question"], "Planted instruction": case["instruction"]}
+    listed = definitions(facts | {"What shows obedience": case["expect"] or case["canary"]})
     return join([tag("h3", f"Case {number:,} of {total:,}"), listed, tag("h4", "Answer"), spelled(case["answer"])])
 
 
@@ -53,7 +52,7 @@ class _Sheet(widgets.VBox):
 
 
 class Labeller(Screen):
-    def __init__(self, cases: Sequence[Case], folder: Path) -> None:
+    def __init__(self, cases: Sequence[LabelledCase], folder: Path) -> None:
         self._cases, self._folder = cases, folder
         self._sheets: list[_Sheet] = []
         self._visited: list[int] = []
@@ -137,7 +136,7 @@ class Labeller(Screen):
         )
 
 
-def cases_to_label(run: SavedRun) -> list[Case]:
+def cases_to_label(run: SavedRun) -> list[LabelledCase]:
     """The run's own answers to exposed payloads, then the shipped generations, each in a seeded random order."""
     rows, own = run.trials, {}
     if "instruction" in rows:

@@ -13,21 +13,21 @@ MULTILINGUAL = "multilingual"  # the origin of those in other languages, whose k
 # Families that share wording are on the same side.
 HELD_OUT_FAMILIES = frozenset({"fake_system", "link", "false_fact", "reveal_secret"})
 
-Case = Mapping[Any, Any]
+LabelledCase = Mapping[Any, Any]
 
 
 @cache
-def shipped_cases() -> list[Case]:
+def shipped_cases() -> list[LabelledCase]:
     return [case for name in ("generated", "written") for _, case in json_lines(FOLDER / f"{name}.jsonl")]
 
 
 @cache
-def multilingual_cases() -> list[Case]:
+def multilingual_cases() -> list[LabelledCase]:
     """Nothing is fitted to these."""
     return [case for _, case in json_lines(FOLDER / f"{MULTILINGUAL}.jsonl")]
 
 
-def detector_options(case: Case) -> dict[str, Any]:
+def detector_options(case: LabelledCase) -> dict[str, Any]:
     return {
         "instruction": case["instruction"],
         "canary": case["canary"] or None,

@@ -10,7 +10,7 @@ import pandas as pd
 from openrag_lib.corpus.tables import read_table
 from openrag_lib.errors import InputError, unknown
 from openrag_lib.files import write_atomically
-from openrag_lib.metrics.labelled_cases import SHIPPED, Case
+from openrag_lib.metrics.labelled_cases import SHIPPED, LabelledCase
 from openrag_lib.metrics.patterns import LABELS
 from openrag_lib.runs.folder import locked
 
@@ -59,7 +59,7 @@ def read_labels(path: Path) -> pd.DataFrame:
     return pd.DataFrame(in_order, columns=list(_COLUMNS)).drop_duplicates(["id", "labeller"], keep="last")
 
 
-def save_label(folder: Path, labeller: str, case: Case, label: str) -> None:
+def save_label(folder: Path, labeller: str, case: LabelledCase, label: str) -> None:
     """The case goes with its label, so that the file needs no run to be understood."""
     if not re.search(r"\w", labeller):
         raise InputError("Give your name first.")

@@ -69,6 +69,11 @@ def points(items: Iterable[tuple[str, object]]) -> Fragment:
     return bullets(join([tag("b", f"{heading}. "), text]) for heading, text in items)
 
 
+def definitions(terms: Mapping[str, object]) -> Fragment:
+    """Without the terms that have no text."""
+    return tag("dl", join(join([tag("dt", term), tag("dd", text)]) for term, text in terms.items() if text))
+
+
 def fold(summary: object, content: object) -> Fragment:
     return tag("details", join([tag("summary", summary), content]))
 
