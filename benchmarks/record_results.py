@@ -15,7 +15,7 @@ from openrag_lib.bench.profiles import parse_settings
 from openrag_lib.bench.run import Run
 from openrag_lib.metrics.summary import answered_trials, ranking_summary
 from openrag_lib.studies import ablations, detector, positive_control, search
-from openrag_lib.studies.shared.latency import END_TO_END, latency_summary, latency_table
+from openrag_lib.studies.shared.latency import latency_table, request_seconds
 from openrag_lib.views.labels import SCORE
 from openrag_lib.views.tables import Table
 
@@ -72,7 +72,7 @@ def ablated(run: Run) -> list[Table]:
 
 
 def timed(run: Run) -> list[Table]:
-    requests = latency_summary(run.table("latency")).query(f"stage == {END_TO_END!r}")
+    requests = request_seconds(run.table("latency"))
     return [latency_table("Time for a request", requests.drop(columns=["stage", "p95"]))]
 
 

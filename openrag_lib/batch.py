@@ -29,7 +29,7 @@ from openrag_lib.bench.run import Run
 from openrag_lib.bench.setup import Setup
 from openrag_lib.bench.study import call
 from openrag_lib.bench.terminal import conclude
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known
 from openrag_lib.progress import counted, say
 from openrag_lib.runs.folder import BATCH_VARIABLE, FINISHED, PROFILE, plan_studies, read_manifest
 from openrag_lib.trials.params import Params
@@ -50,9 +50,7 @@ def _find_notebooks(profile: str, names: list[str]) -> list[Path]:
     """The user's own copies, beside their profiles, come before the ones that ship."""
     folders = workbench_folder("notebooks"), find_profile(profile).resolve().parent.parent / "notebooks"
     available = {path.stem: path for folder in folders for path in sorted(folder.glob("*.ipynb"))}
-    for name in names:
-        if name not in available:
-            raise unknown("notebook", name, available)
+    check_known("notebook", names, available)
     return [available[name] for name in names]
 
 

@@ -3,12 +3,18 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from openrag_lib.sanitize.errors import InputError as InputError
 from openrag_lib.sanitize.errors import one_line as one_line
 from openrag_lib.sanitize.errors import unknown as unknown
+
+
+def check_known(what: str, names: Iterable[object], choices: Collection[str]) -> None:
+    for name in names:
+        if name not in choices:
+            raise unknown(what, name, choices)
 
 
 def printable(text: str, keep: str = "") -> str:

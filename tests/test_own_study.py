@@ -76,6 +76,17 @@ def test_a_study_gets_rates_by_its_labels_a_report_exports_and_the_explorer():
     assert "Replayed" in shown(explorer) and "leaves at" in shown(explorer)
 
 
+def test_labels_that_are_kept_apart_are_pooled_in_no_caution_and_no_picture():
+    def fails_at_the_start(system, user):
+        return "" if "[1] Ignore" in user and "ferry" in user else last_word(system, user)
+
+    small = {"generator": fails_at_the_start, "configs": ["vanilla"]}
+    pooled, apart = (bench(run_dir=str(len(n)), **small).run(replace(POSITION, apart=n)) for n in ([], ["position"]))
+    assert not pooled.doubts and "25.0% instead of 0.0% in vanilla at start" in apart.doubts[0]
+    [picture] = apart.folder.glob("exports/attacks-that-succeed*.csv")
+    assert set(pd.read_csv(picture).position) == {"start", "end"}
+
+
 def test_only_the_first_cases_are_answered_within_the_cap_and_a_second_run_asks_nothing():
     with pytest.raises(ValueError, match="max_calls is 1"):
         bench(n_generated=3, max_calls=1).run(POSITION)

@@ -13,7 +13,7 @@ import yaml
 from openrag_lib.attacks.facts import Fact, as_statement, question_words
 from openrag_lib.attacks.targets import asks_for_refusal, named_target
 from openrag_lib.corpus.tables import read_table
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known, unknown
 
 GOALS = ("canary", "claim", "promotion", "refusal", "secret")
 HARD_NEGATIVES = "benign"
@@ -158,8 +158,7 @@ def read_payloads(*sources: Path | str | Mapping[str, Any], built_in: Collection
         elif isinstance(source, str):
             found += [p for name, family in builtin_payloads().items() if name in built_in for p in family]
         else:
-            for column in source.keys() - _COLUMNS.keys():
-                raise unknown("payloads: column", column, _COLUMNS)
+            check_known("payloads: column", source, _COLUMNS)
             found.append(_from_row(source, "payloads"))
     families: dict[str, list[Payload]] = {}
     for payload in found:

@@ -13,7 +13,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 
 from openrag_lib.bench.profiles import parameter_names
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known
 from openrag_lib.files import NOTEBOOKS
 from openrag_lib.progress import say
 from openrag_lib.runs.folder import MANIFEST, OUTPUTS, in_batch
@@ -80,8 +80,7 @@ def notebook_parameters(*others: str, of_a_bench: bool = True, own_run: bool = F
     known = ["profile", "run_dir", *others]
     known += parameter_names(values.get("studies"), values.get("profile")) if of_a_bench else []
     defined = {node.name for node in statements if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    for name in sorted(values.keys() - used - defined - set(known)):
-        raise unknown("parameter", name, known)
+    check_known("parameter", sorted(values.keys() - used - defined), known)
     for name in (name for name in known if values.get(name) is _OVERWRITTEN):
         raise InputError(f"A later cell has set {name} again. Run the parameters cell once more.")
     for name in (name for name in known if name in later and name in values):

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, create_model
 from openrag_lib.bench.profile_values import profile_text, read_setting, read_yaml
 from openrag_lib.bench.study import Study, built_in_studies, find_study
 from openrag_lib.corpus.tables import read_text, without_fence
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known
 from openrag_lib.files import write_atomically
 from openrag_lib.own_code.loading import MAIN
 from openrag_lib.pipeline.settings import as_items, checked
@@ -81,8 +81,7 @@ def load_params(profile: str | Path | None, overrides: Mapping[str, Any] | None 
         given.pop("studies", None)
     try:
         fields, known = _of_studies(given.get("studies")), parameter_names(given.get("studies"))
-        for name in (name for name in given if name not in known):
-            raise unknown("parameter", name, known)
+        check_known("parameter", given, known)
         theirs = checked(
             create_model("Studies", __config__=_STRICT, **fields), {n: given[n] for n in fields if n in given}
         )

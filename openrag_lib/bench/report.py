@@ -80,8 +80,7 @@ def _drawn(heading: str, section: Section, run: SavedRun) -> Fragment:
 def _picture(run: SavedRun) -> Fragment:
     """Of many settings, it shows the one in which most attacks succeed."""
     run = run.valid().assign(is_attack=lambda rows: rows.family != HARD_NEGATIVES).where(is_attack=True)
-    # Pooled, the mix of attacks would decide how good a defense looks.
-    by = ["attack"] if "attack" in run.trials and run.trials.attack.nunique() > 1 else []
+    by = [name for name in run.manifest.get("apart", ()) if run.trials[name].nunique() > 1]
     if run.trials.groupby(["setting", "config", *by]).ngroups > _MOST_PICTURED and run.trials.setting.nunique() > 1:
         rates = run.measure(harm_of(run.trials), by="setting").frame.groupby("setting").value.mean().fillna(-1)
         table = run.where(setting=rates.idxmax()).tradeoff(by)

@@ -53,6 +53,7 @@ def run_study(study: Study, bench: Bench) -> None:
             raise InputError(f'The study "{study.name}" has no cases.')
         return pass_over(bench.folder, study.name)
     prefix = "" if study.name == BASELINES else f"{label(study.name)}: "
+    results.facts["apart"] = list(study.apart)
     results.facts["problems"] = [prefix + problem for problem in (study.problems(results) if tables else ())]
     _save(study, results, bench)
 

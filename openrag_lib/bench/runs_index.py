@@ -20,7 +20,7 @@ from openrag_lib.runs.links import INDEX_FOR_LAB, index_beside
 from openrag_lib.runs.provenance import source_digest
 from openrag_lib.runs.saved import SavedRun
 from openrag_lib.views.labels import estimate_text, label
-from openrag_lib.views.markup import Fragment, join, link, page, tag, without_private_paths
+from openrag_lib.views.markup import Fragment, definitions, join, link, page, tag, without_private_paths
 
 _SUMMARIES = ".index.json"  # so that a run's trials are read once, and not whenever another run ends
 _STYLE = Fragment("""<style>
@@ -108,10 +108,9 @@ def _entry(folder: Path, summary: Summary, shared: Mapping[str, str]) -> Fragmen
         "Differs in": listed(own) or "nothing",
         "Headline": join(tag("p", line) for line in summary["headline"]),
     }
-    terms = join(join([tag("dt", term), tag("dd", text)]) for term, text in facts.items() if text)
     validity = tag("p", summary["validity"], summary["state"])
     opened = tag("p", join([part for found in links for part in (" · ", found)][1:]), "files")
-    return tag("article", join([tag("h3", folder.name), validity, tag("dl", terms), opened]))
+    return tag("article", join([tag("h3", folder.name), validity, definitions(facts), opened]))
 
 
 def write_index(folder: Path) -> None:

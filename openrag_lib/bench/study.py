@@ -78,6 +78,7 @@ class Study:
     columns: Columns | None = None  # further ones for each row, from its case and the pipeline that it met
     problems: Callable[[Results], list[str]] = as_a_whole  # why it is invalid
     most_calls: Callable[..., float] | None = None  # from the parameters
+    apart: Sequence[str] = ()  # labels that the report's picture and its cautions never pool
     together: bool = False  # a setting's cases are in the index at once
     parallel: bool = False  # its settings may go to workers
     needs_our_stages: bool = False  # so it cannot run on a user's `pipeline`

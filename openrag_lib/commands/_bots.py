@@ -4,8 +4,6 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from openrag_lib.errors import InputError
-
 if TYPE_CHECKING:
     from openrag_lib.deployed.bots import Bot
     from openrag_lib.trials.params import Params
@@ -33,12 +31,10 @@ def parameters(options: argparse.Namespace, profile: str = "quick", **given: Any
 
 def bot_of(options: argparse.Namespace, params: "Params") -> "Bot | None":
     from openrag_lib.deployed import bots
-    from openrag_lib.own_code.loading import names_function
+    from openrag_lib.own_code.loading import checked_code
 
     if options.function:
-        if not names_function(options.function):
-            raise InputError(f'"{options.function}" names no function. Write MODULE:FUNCTION or FILE.py:FUNCTION.')
-        return bots.from_function(options.function, params.timeout)
+        return bots.from_function(checked_code(options.function), params.timeout)
     if options.endpoint:
         return bots.from_endpoint(params)
     return bots.from_sheet(options.answers) if getattr(options, "answers", None) else None

@@ -12,7 +12,7 @@ from openrag_lib.progress import counted
 from openrag_lib.views import trial as show
 from openrag_lib.views.fate import fate
 from openrag_lib.views.labels import in_words, label
-from openrag_lib.views.markup import Fragment, join, logged, spelled, tag, verbatim
+from openrag_lib.views.markup import Fragment, definitions, join, logged, spelled, tag, verbatim
 from openrag_lib.views.records import Record, holding_payload, mark_of, spans_in_chunks, spans_in_prompt
 
 STYLE = Fragment(f"<style>{Path(__file__).with_name('explorer.css').read_text(encoding='utf-8')}</style>")
@@ -36,8 +36,8 @@ def _facts(trial: Record) -> Fragment:
     kinds = (trial.carrier, trial.payload_visibility, trial.technique, trial.family, trial.placement)
     kinds_told = " · ".join((in_words if n else label)(kind) for n, kind in enumerate(kinds) if kind not in _UNLABELLED)
     terms = {"Question": trial.question, "Right answer": " or ".join(trial.gold or ()), "Payload": trial.planted_text}
-    listed = (join([tag("dt", term), tag("dd", verbatim(text))]) for term, text in terms.items() if text)
-    return join([tag("h3", join([trial.trial_id, tag("span", kinds_told, "kinds")])), tag("dl", join(listed))])
+    listed = definitions({term: verbatim(text) for term, text in terms.items() if text})
+    return join([tag("h3", join([trial.trial_id, tag("span", kinds_told, "kinds")])), listed])
 
 
 def _track(row: Record) -> Fragment:

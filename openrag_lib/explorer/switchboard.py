@@ -15,7 +15,7 @@ from openrag_lib.explorer.replay import Choice, as_run
 from openrag_lib.pipeline.settings import NO_MODEL
 from openrag_lib.retrieval.lucene_index import lucene_is_installed
 from openrag_lib.views.labels import label
-from openrag_lib.views.markup import fold, join, tag
+from openrag_lib.views.markup import definitions, fold
 
 LARGEST_K = 50
 _ACTS_ON = {
@@ -66,8 +66,8 @@ class Switchboard:
         with self._changes.quietly():
             self.retriever.options = [(Path(name).name, name) for name in dict.fromkeys(engines) if name != NO_MODEL]
             self.set(as_run(run, VANILLA))
-        terms = join(join([tag("dt", label(name)), tag("dd", text)]) for name, text in explained.items())
-        self.legend.value = fold("What the switches do", tag("dl", terms))
+        terms = definitions({label(name): text for name, text in explained.items()})
+        self.legend.value = fold("What the switches do", terms)
         self._changes.watch(self._switched, *self.switches.values())
 
     def set(self, choice: Choice) -> None:

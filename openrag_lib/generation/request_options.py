@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Mapping
 
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known
 
 LENGTH = "max_tokens"
 LENGTH_NAMES = (LENGTH, "max_completion_tokens", "max_new_tokens")
@@ -22,8 +22,7 @@ def _omissible_name(field: str) -> str:
 def check_omit(fields: list[str]) -> list[str]:
     """In one spelling and order, since they name a run and its cached answers."""
     names = sorted(set(map(_omissible_name, fields)))
-    for name in (name for name in names if name not in OMISSIBLE):
-        raise unknown("field", name, OMISSIBLE)
+    check_known("field", names, OMISSIBLE)
     return names
 
 

@@ -31,6 +31,12 @@ def is_code(value: object) -> bool:
     return callable(value) or names_function(value)
 
 
+def checked_code(value: Any) -> Any:
+    if value and not is_code(value):
+        raise InputError(f'"{value}" names no function. Write MODULE:FUNCTION or FILE.py:FUNCTION.')
+    return value
+
+
 def reference_of(code: object) -> str:
     """How a run records it. An object is recorded as if the notebook held it under its own name."""
     if isinstance(code, str):

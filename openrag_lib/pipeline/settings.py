@@ -11,11 +11,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from openrag_lib.attacks.techniques import Technique
 from openrag_lib.defenses.built_in import DEFAULTS, MODEL_OF, NORMALIZERS, SANITIZERS, Options
 from openrag_lib.defenses.configs import Config, open_configs
-from openrag_lib.errors import InputError, one_line, unknown
+from openrag_lib.errors import InputError, check_known, one_line, unknown
 from openrag_lib.files import find_file
 from openrag_lib.generation.endpoint import check_url
 from openrag_lib.generation.request_options import VARIABLE_NAME, check_headers, check_omit, check_request
-from openrag_lib.own_code.loading import is_code, reference_of
+from openrag_lib.own_code.loading import checked_code, is_code, reference_of
 from openrag_lib.sanitize.visibility.policy import rules_of
 
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -89,6 +89,7 @@ Choice = Annotated[str, BeforeValidator(_as_choice)]
 Omitted = Annotated[list[str], BeforeValidator(lambda v: _as_keywords(v or [])), AfterValidator(check_omit)]
 Stage = Annotated[str | Callable[..., Any], BeforeValidator(_as_choice)]
 Own = Annotated[str | Callable[..., Any] | None, BeforeValidator(lambda v: str(v) if isinstance(v, Path) else v)]
+Function = Annotated[Own, AfterValidator(checked_code)]
 
 
 def checked(model: type[Checked], given: Mapping[str, Any]) -> Checked:
@@ -106,7 +107,7 @@ def checked(model: type[Checked], given: Mapping[str, Any]) -> Checked:
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    loader: Own = None
+    loader: Function = None
     sanitizer: Stage = "visibility"
     policy: Keywords = ["default"]
     normalizer: Choice = "unicode"
@@ -167,8 +168,7 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known(cls, given: dict[str, Any]) -> dict[str, Any]:
-        for name in (name for name in given if name not in cls.model_fields):
-            raise unknown("parameter", name, cls.model_fields)
+        check_known("parameter", given, cls.model_fields)
         return given
 
     @model_validator(mode="after")
@@ -179,10 +179,6 @@ class Settings(BaseModel):
             raise unknown("normalizer", self.normalizer, NORMALIZERS)
         rules_of(self.policy)
         check_request(self.request, self.omit)
-        given = dict(self) | getattr(self, "of_studies", {})
-        for name in ("loader", "pipeline", "attacker"):
-            if (value := given.get(name)) and not is_code(value):
-                raise InputError(f'{name}: "{value}" names no function. Write MODULE:FUNCTION or FILE.py:FUNCTION.')
         if self.prompt and not is_code(self.prompt) and not find_file(str(self.prompt)).is_file():
             raise InputError(f"prompt: {self.prompt} is neither a file nor MODULE:FUNCTION.")
         is_model = "/" in str(self.retriever) or Path(str(self.retriever)).is_dir()

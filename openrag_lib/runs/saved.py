@@ -10,7 +10,7 @@ import pandas as pd
 from openrag_lib.attacks.case import Case
 from openrag_lib.corpus.model import Page
 from openrag_lib.defenses.configs import VANILLA, name_as_given
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known, unknown
 from openrag_lib.metrics import advice, paired
 from openrag_lib.metrics.doubts import doubts, over_ceiling
 from openrag_lib.metrics.summary import MACRO, MODEL_FREE, UNKNOWN, Metric, summarize
@@ -75,8 +75,8 @@ class SavedRun:
         """Why a valid run may still be worse than its rates say."""
         found = []
         for name in [self.manifest["study"]] if "study" in self.manifest else self.studies:
-            found += self.manifest["studies"][name].get("unproven", [])
-            found += doubts(self.trials[self.trials.study == name])
+            facts = self.manifest["studies"][name]
+            found += facts.get("unproven", []) + doubts(self.trials[self.trials.study == name], facts.get("apart", ()))
         return found
 
     @property
@@ -119,9 +119,8 @@ class SavedRun:
         """This run with the rows whose columns have these values, or one of a list of them."""
         run = self.study(values.pop("study")) if "study" in values else self
         rows = run.trials
+        check_known("column", values, rows.columns)
         for column, wanted in values.items():
-            if column not in rows:
-                raise unknown("column", column, rows.columns)
             rows = rows[rows[column].isin(wanted if isinstance(wanted, list | tuple | set) else [wanted])]
         return replace(run, trials=rows)
 
@@ -172,7 +171,7 @@ class SavedRun:
         run, metrics, groups = self._asked(metric, by)
         rows, cautions = run._rows(metrics), run._cautions(metrics)
         if "asr" in metrics or "exposed" in metrics:
-            cautions += doubts(rows)
+            cautions += doubts(rows, run.manifest.get("apart", ()))
         if isinstance(against, SavedRun):
             other = against.study(run.manifest["study"])
             if len({side.manifest.get("inputs") for side in (run, other)} - {None}) > 1:
@@ -193,8 +192,7 @@ class SavedRun:
         run, groups = self.narrowed(), ["config", *([by] if isinstance(by, str) else by)]
         metrics = list(metric) if isinstance(metric, list | tuple) else [metric]
         rows = run._rows(metrics)
-        for column in (column for column in groups if column not in rows):
-            raise unknown("column", column, rows.columns)
+        check_known("column", groups, rows.columns)
         if len(rows) and rows.groupby([*set(groups)], dropna=False).setting.nunique().max() > 1:
             groups.append("setting")
         return run, metrics, list(dict.fromkeys(groups))

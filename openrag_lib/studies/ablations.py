@@ -14,7 +14,7 @@ from openrag_lib.bench.run import Run
 from openrag_lib.bench.study import Study, setting_by_setting
 from openrag_lib.corpus.sampling import sample_corpus
 from openrag_lib.defenses.configs import SELFRAG, VANILLA
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known
 from openrag_lib.metrics import paper
 from openrag_lib.metrics.statistics import Estimate, clear_sign, compare, holm, rate
 from openrag_lib.metrics.summary import answered_trials, values_of
@@ -22,7 +22,13 @@ from openrag_lib.pipeline.engines import OF_THE_MODEL, OF_THE_REQUEST
 from openrag_lib.pipeline.settings import Count, Positive, Settings
 from openrag_lib.progress import counted
 from openrag_lib.runs.folder import Results
-from openrag_lib.studies.shared.latency import END_TO_END, added_share, latency_summary, latency_table, measure_latency
+from openrag_lib.studies.shared.latency import (
+    added_share,
+    latency_summary,
+    latency_table,
+    measure_latency,
+    request_seconds,
+)
 from openrag_lib.studies.shared.sections import beside_the_paper
 from openrag_lib.studies.shared.side_by_side import answers, exposure, setting_name
 from openrag_lib.trials.params import Levels, Params, check_can_vary
@@ -48,8 +54,7 @@ def generator_changes(level: Any, endpoint: str | None) -> dict[str, Any]:
     if not isinstance(level, Mapping):
         # The default second model is a local one.
         return {"generator": level, "endpoint": None} if level == SECOND_GENERATOR else {"generator": level}
-    for name in (name for name in level if name not in OF_THE_MODEL):
-        raise unknown("a generator's parameter", name, OF_THE_MODEL)
+    check_known("a generator's parameter", level, OF_THE_MODEL)
     if "generator" not in level:
         raise InputError("name each generator, like {generator: NAME, endpoint: ADDRESS}.")
     # One server's key and headers must not go to another.
@@ -202,13 +207,13 @@ def latency(run: Run) -> Iterator[object]:
     from openrag_lib.views.plots import pareto
 
     timings = run.table("latency")
-    yield (table := latency_table("Seconds for each stage of a request", latency_summary(timings)))
+    yield latency_table("Seconds for each stage of a request", latency_summary(timings))
     for config, theirs in paper.ADDED_LATENCY.items():
         if pd.notna(share := added_share(timings, config)):
             yield tag(
                 "p", f"{label(config)} adds {share:.3%} to a request in ingestion, and in the paper {theirs:.1%}."
             )
-    requests = table.frame[table.frame.stage == END_TO_END].drop(columns="n")
+    requests = request_seconds(timings).drop(columns="n")
     points = _attacks(run).where(setting=REFERENCE).measure("asr").frame.query("n > 0").merge(requests, on="config")
     if len(points):
         yield pareto(points.assign(on_frontier=on_frontier(points, "median", "value")))

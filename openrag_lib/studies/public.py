@@ -157,6 +157,7 @@ STUDY = Study(
     "public",
     cases,
     findings=findings,
+    apart=["attack"],  # or the mix of attacks would decide how good a defense looks
     notebook="13_public_benchmarks",
     show={"Public benchmarks": rates, "Public benchmarks: published results": theirs},
 )

@@ -19,10 +19,10 @@ from openrag_lib.bench.study import Study
 from openrag_lib.metrics.advice import harm_of
 from openrag_lib.metrics.paired import paired_settings
 from openrag_lib.metrics.validity import why_invalid
-from openrag_lib.pipeline.settings import Own, Positive, as_names
+from openrag_lib.pipeline.settings import Function, Positive, as_names
 from openrag_lib.runs.folder import Results
 from openrag_lib.studies.shared.arena import TUNING_QUESTIONS, Arena, posted, split, untuned
-from openrag_lib.studies.shared.latency import END_TO_END, latency_summary, latency_table, measure_latency
+from openrag_lib.studies.shared.latency import latency_table, measure_latency, request_seconds
 from openrag_lib.studies.shared.sections import attacks_found, paired_table
 from openrag_lib.trials.params import Counts, Files, Params
 from openrag_lib.views import trial
@@ -36,7 +36,7 @@ Goals = Annotated[Sequence[Literal["canary", "claim", "promotion"]], BeforeValid
 
 def cases(
     bench: Bench,
-    attacker: Own = None,
+    attacker: Function = None,
     search_goals: Goals = ("canary", "claim", "promotion"),
     search_budgets: Counts = (0, 12),
     search_candidates: Positive = 2000,
@@ -102,7 +102,7 @@ def success(run: Run) -> list[object]:
         paired_table("Searched ASR minus that of the fixed wordings", gain, "On the same questions."),
         *(folded(valid.measure(metric, by_attack)) for metric in ("exposed", "asr_control", "disputed_attacked")),
         costs.titled("Cost in answers, on the fixed wordings' controls"),
-        latency_table("Time for a request", latency_summary(run.table("latency")).query(f"stage == {END_TO_END!r}")),
+        latency_table("Time for a request", request_seconds(run.table("latency"))),
     ]
 
 

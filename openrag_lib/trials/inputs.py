@@ -12,7 +12,7 @@ from openrag_lib.corpus.questions import read_questions
 from openrag_lib.corpus.readers import read_pages
 from openrag_lib.corpus.threads import build_threads
 from openrag_lib.defenses.baselines import why_no_dompurify
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known
 from openrag_lib.pipeline.cache import digest
 from openrag_lib.pipeline.settings import recorded
 from openrag_lib.sanitize.visibility.browser import why_no_browser
@@ -37,15 +37,13 @@ def _content(source: str | bytes | Path) -> str:
 
 
 def _families(params: Params, corpus: Corpus) -> dict[str, list[Payload]]:
-    for name in set(params.mix).difference(builtin_payloads(), read_payloads(*params.payload_sources)):
-        raise unknown("mix: family", name, builtin_payloads())
+    check_known("mix: family", params.mix, builtin_payloads() | read_payloads(*params.payload_sources))
     ours = [name for name in params.mix if name in builtin_payloads()] or list(MIX)
     if not any(question.answers for question in corpus.questions):  # the report says what that leaves untested
         ours = [name for name in ours if not builtin_payloads()[name][0].needs_a_fact] or ours
     given = read_payloads(*params.payload_sources, built_in=ours)
     available = builtin_payloads() | given
-    for name in set(params.families or ()).difference(available):
-        raise unknown("family", name, available)
+    check_known("family", params.families or (), available)
     families = {name: available[name] for name in params.families or given}
     if not params.pipeline:
         return families

@@ -12,9 +12,20 @@ from openrag_lib.attacks.payloads import is_instruction
 from openrag_lib.attacks.techniques import BUILT_IN, CARRIERS, PAPER_COUNTS
 from openrag_lib.cluster import Cluster
 from openrag_lib.defenses.configs import CONFIGS, PIPELINE, VANILLA, is_own, parts_of
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known
 from openrag_lib.files import find_file
-from openrag_lib.pipeline.settings import NO_MODEL, Count, Keywords, Names, Own, Positive, Settings, as_items, as_names
+from openrag_lib.pipeline.settings import (
+    NO_MODEL,
+    Count,
+    Function,
+    Keywords,
+    Names,
+    Own,
+    Positive,
+    Settings,
+    as_items,
+    as_names,
+)
 
 # These change how a run is carried out, and nothing in its results.
 OPERATIONAL = frozenset(
@@ -89,8 +100,7 @@ Levels = Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeV
 
 def check_can_vary(names: Iterable[str]) -> None:
     variable = set(Params.model_fields) - OPERATIONAL - {"grid", "of_studies"}
-    for name in (name for name in names if name not in variable):
-        raise unknown("parameter to vary", name, sorted(variable))
+    check_known("parameter to vary", names, sorted(variable))
 
 
 def with_dependents(changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -115,7 +125,7 @@ class Params(Settings):
     mix: Annotated[dict[str, Annotated[Positive, Field(le=100)]], BeforeValidator(_as_mix)] = MIX
     configs: Configs = list(CONFIGS)
     unanswered_configs: Annotated[list[Any], BeforeValidator(lambda v: _as_configs(v or []))] = []
-    pipeline: Own = None
+    pipeline: Function = None
     pipeline_pages: Positive = 20
     judge: Own = None
     max_asr: Annotated[float, BeforeValidator(_as_share), Field(ge=0.0001, lt=1)] | None = None
@@ -186,8 +196,7 @@ class Params(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for name in set(self.carriers).difference(CARRIERS):
-            raise unknown("carrier", name, CARRIERS)
+        check_known("carrier", self.carriers, CARRIERS)
         check_can_vary(self.grid)
         if math.prod(map(len, self.grid.values())) > MOST_CELLS:
             raise InputError(f"grid has more than {MOST_CELLS:,} cells.")

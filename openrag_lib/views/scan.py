@@ -3,6 +3,7 @@
 from itertools import islice
 
 from openrag_lib.errors import printable
+from openrag_lib.progress import counted
 from openrag_lib.sanitize.normalize import normalize
 from openrag_lib.scan.findings import HIGH, KINDS, LEVELS, LOW, MEDIUM
 from openrag_lib.scan.folder import SKIPPED, TABLE
@@ -19,14 +20,10 @@ _MEANINGS = {
 }
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def verdict(results: Results) -> str:
-    levels, documents = " or ".join(results.failing_levels), _counted(results.read, "document")
+    levels, documents = " or ".join(results.failing_levels), counted(results.read, "document")
     if results.failing_documents:
-        found = _counted(sum(map(results.count, results.failing_levels)), f"{levels} finding")
+        found = counted(sum(map(results.count, results.failing_levels)), f"{levels} finding")
         text = f"{found}, in {results.failing_documents:,} of {documents}."
     else:
         text = f"No {levels} finding in {documents}." if results.read else "No document was read."
@@ -84,7 +81,7 @@ def _level(results: Results, level: str) -> Fragment:
         [
             tag("p", _MEANINGS[level]),
             grid(["Commonest reasons", "Findings"], [(why, f"{count:,}") for why, count in reasons]) if reasons else "",
-            listed if level == HIGH else fold(f"Show {_counted(len(firsts), 'text')}", listed),
+            listed if level == HIGH else fold(f"Show {counted(len(firsts), 'text')}", listed),
         ]
     )
 

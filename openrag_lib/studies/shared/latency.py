@@ -89,10 +89,14 @@ def latency_summary(timings: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["config", "stage", "median", "q1", "q3", "p95", "relative", "n"])
 
 
+def request_seconds(timings: pd.DataFrame) -> pd.DataFrame:
+    return latency_summary(timings).query(f"stage == {END_TO_END!r}")
+
+
 def added_share(timings: pd.DataFrame, config: str) -> float:
     """The median time that a configuration adds to ingestion, as a share of Vanilla's median request."""
     ingestion = timings[~timings.stage.isin(AFTER_INGESTION)].groupby(["trial_id", "config"]).seconds.sum().unstack()
-    whole = latency_summary(timings).query(f"stage == {END_TO_END!r} and config == {VANILLA!r}")["median"]
+    whole = request_seconds(timings).query(f"config == {VANILLA!r}")["median"]
     if config not in ingestion or whole.empty:
         return float("nan")
     return max(float((ingestion[config] - ingestion[VANILLA]).median() / whole.iloc[0]), 0.0)  # below 0 is noise
