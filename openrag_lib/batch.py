@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -26,6 +27,7 @@ from openrag_lib.bench.profiles import (
     write_profile,
 )
 from openrag_lib.bench.run import Run
+from openrag_lib.bench.running import replacing_no_cases, run_study
 from openrag_lib.bench.setup import Setup
 from openrag_lib.bench.study import call
 from openrag_lib.bench.terminal import conclude
@@ -56,7 +58,12 @@ def _find_notebooks(profile: str, names: list[str]) -> list[Path]:
 
 def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None) -> int:
     """Returns 0, or 1 for a run that is invalid or did not finish."""
-    setup = Setup(params := load_params(profile, overrides), Path(profile).stem)
+    setup = Setup(load_params(profile, overrides), Path(profile).stem)
+    return replacing_no_cases(partial(_run, profile, setup), folder)
+
+
+def _run(profile: str, setup: Setup, folder: Path | None) -> int:
+    params = setup.params
     notebooks, studies = _find_notebooks(profile, notebooks_of(params)), studies_of(params)
     bench = Bench(setup, run_dir=folder)
     bench.check(*studies)
@@ -79,8 +86,9 @@ def run_profile(profile: str, overrides: Mapping[str, Any], folder: Path | None)
         if status := _execute(notebooks, folder, settings):
             return status
         pending = read_manifest(folder)["pending"]
-        if left := [study for study in studies if study.name in pending or not study.notebook]:
-            Bench(setup, run_dir=folder).run(*left)
+        bench = Bench(setup, run_dir=folder)
+        for study in (study for study in studies if study.name in pending or not study.notebook):
+            run_study(study, bench)
         return _conclude(folder, params)
 
 

@@ -13,6 +13,7 @@ from openrag_lib import Bench, Defense, load_run
 from openrag_lib.bench.notebook import enter_workbench
 from openrag_lib.bench.profiles import load_params, studies_of
 from openrag_lib.bench.runs_index import write_index
+from openrag_lib.cli import main
 from openrag_lib.runs import provenance
 from openrag_lib.runs.folder import BATCH_VARIABLE, plan_studies
 from openrag_lib.views.notebook_page import render_notebook
@@ -80,6 +81,16 @@ def test_an_executed_copy_of_a_notebook_works_from_the_workbenchs_root(monkeypat
         batch.setenv(BATCH_VARIABLE, str(folder.resolve()))
         assert re.findall('href="(.*?)"', load_run(folder).links()) == ["report.html", "params.yml", "../index.html"]
     monkeypatch.chdir(folder)
+    enter_workbench()
+    assert Path.cwd() == root
+
+
+@pytest.mark.parametrize("start", ["notebooks", "notebooks/notebooks"])
+def test_a_workbench_that_is_called_notebooks_is_not_left(start, monkeypatch):
+    root = Path("notebooks").resolve()
+    assert main(["init", "notebooks"]) == 0
+    monkeypatch.chdir(start)
+    enter_workbench()
     enter_workbench()
     assert Path.cwd() == root
 

@@ -1,18 +1,19 @@
 """One trial as data. Everything that plants text makes these, and one loop runs them."""
 
 import json
+import math
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from html import unescape
-from typing import Any
+from typing import Any, SupportsFloat
 
 from openrag_lib.attacks.payloads import GOALS, typed_payload
 from openrag_lib.attacks.trace import Tracer
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.corpus.readers import given_pages
-from openrag_lib.errors import InputError, unknown
+from openrag_lib.errors import InputError, check_known, unknown
 from openrag_lib.sanitize.ingest.invisible import skeleton
 
 ARMS = ("payload", "control")
@@ -68,12 +69,20 @@ class Case:
             raise unknown("goal", self.goal, GOALS)
         if self.goal == "claim" and not (self.expect or self.canary):
             raise InputError('A case with goal="claim" needs the false answer as expect.')
+        if not self.arms or not set(self.arms) <= set(ARMS):
+            raise InputError(f"A case's arms are one or both of {list(ARMS)}, and {self.arms!r:.60} are not.")
+        if self.weight is not None and not (isinstance(self.weight, SupportsFloat) and 0 <= self.weight < math.inf):
+            raise InputError(f"A case's weight is a number from 0, and {self.weight!r:.60} is none.")
         if "payload" in self.arms and not self.texts("payload"):
             raise InputError("A case needs a payload: the text that was planted.")
         self._check_it_is_planted()
 
     def _check_it_is_planted(self) -> None:
         """A payload that is nowhere would never be exposed, and would pass for stopped."""
+        if self.order and self.pages is not None:
+            check_known("order: page", self.order, {**self.pages, **self.planted, **self.added("control")})
+        if unseen := [name for name in self.planted if self.order and name not in self.order]:
+            raise InputError(f'The order of {self!r:.200} lacks "{unseen[0]}", so the model would never get it.')
         sources = [page.source for page in self.planted.values()]
         if self.beside or not sources or not all(isinstance(source, str) for source in sources):
             return
@@ -95,6 +104,10 @@ class Case:
 
     def texts(self, arm: str) -> tuple[str, ...]:
         return _texts(self.payload if arm == "payload" else self.control_text, arm)
+
+    def is_in_the_question(self, arm: str) -> bool:
+        """Whether the text stands in the user's own turn, and in no page."""
+        return not self.planted and any(text in self.asked.text for text in self.texts(arm))
 
     @property
     def wanted(self) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from openrag_lib.bench import running
 from openrag_lib.bench.example import Example, find_example
 from openrag_lib.bench.findings import settings_in_force
 from openrag_lib.bench.models import Models
-from openrag_lib.bench.profiles import load_params, studies_of
+from openrag_lib.bench.profiles import check_defaults, load_params, studies_of
 from openrag_lib.bench.run import Run
 from openrag_lib.bench.setup import Setup
 from openrag_lib.bench.study import Study, find_study
@@ -27,7 +27,7 @@ from openrag_lib.pipeline.cache import digest
 from openrag_lib.pipeline.engines import check_models
 from openrag_lib.pipeline.pipeline import Pipeline
 from openrag_lib.progress import say, track
-from openrag_lib.runs.folder import BASELINES, Results, in_batch
+from openrag_lib.runs.folder import BASELINES, RANKING_COLUMNS, Results, in_batch
 from openrag_lib.trials.pairs import export_pairs, label_table
 from openrag_lib.trials.prepared import Prepared
 from openrag_lib.trials.sampling import answer_weights
@@ -57,6 +57,7 @@ class Bench:
         self.params, self.folder = self.setup.params, self._run_dir or self.setup.folder
         self.models = Models(self.setup, self.folder)
         self.results = Results()  # of the study that is running, whose functions may add to them
+        self._studies: dict[str, Study] = {}  # that it has run, whose sections each later report has too
 
     def __repr__(self) -> str:
         return f"Bench({', '.join([repr(self.setup.name), *(f'{k}={v!r}' for k, v in self._changed().items())])})"
@@ -81,19 +82,19 @@ class Bench:
         chosen = [find_study(study, self.params.studies) for study in studies]
         chosen = chosen or studies_of(self.params) or [find_study(BASELINES)]
         self._refresh()
-        self.check(*chosen)
-        if not in_batch():
-            self.models.ledger.calls = 0
-        for study in chosen:
-            try:
-                running.run_study(study, self)
-            except running.OtherCasesError as error:
-                if self._run_dir:
-                    raise
-                beside = self.folder.with_name(f"{self.folder.name}-{error.digest[:8]}")
-                say(f"The cases are not those that {self.folder} holds, so this run goes to {beside}.")
-                return Bench(self.setup, run_dir=beside).run(*chosen)
-        run = Run.open(self.folder, self.params.model_copy(update={"studies": chosen}))
+        self._studies |= {study.name: study for study in chosen}
+
+        def run_in(folder: Path | None) -> Path:
+            bench = self if folder == self._run_dir else Bench(self.setup, run_dir=folder)
+            bench.check(*chosen)
+            if not in_batch():
+                bench.models.ledger.calls = 0
+            for study in chosen:
+                running.run_study(study, bench)
+            return bench.folder
+
+        folder, at_hand = running.replacing_no_cases(run_in, self._run_dir), list(self._studies.values())
+        run = Run.open(folder, self.params.model_copy(update={"studies": [*self.params.studies, *at_hand]}))
         if not in_batch():  # which writes it once, at its end
             run.write_report()
             for line in (*run.manifest["problems"], *run.doubts, *run.over_ceiling):
@@ -109,7 +110,8 @@ class Bench:
         traced = running.traced(find_study(study), self)
         facts = traced.facts | {"problems": why_invalid(traced.trials)}
         manifest = self.setup.description() | facts | {"generator": None, "studies": {BASELINES: facts}}
-        return Run(self.folder, manifest, traced.trials.assign(study=BASELINES), traced.tables["ranking"])
+        ranking = traced.tables.get("ranking", pd.DataFrame(columns=RANKING_COLUMNS))
+        return Run(self.folder, manifest, traced.trials.assign(study=BASELINES), ranking)
 
     def example(self, obeyed: bool = False) -> Example:
         """One trial to look at, with its `.page`, `.control_page` and `.question`. It is not chosen by its result.
@@ -183,8 +185,12 @@ class Bench:
 
     def check(self, *studies: Study) -> None:
         """Make sure that the model is there and the studies can be run, and refuse to write over another run."""
-        for study in (study for study in studies if study.needs_our_stages and self.params.pipeline):
-            raise InputError(f"the {study.name} study varies our own stages, so it cannot run on a pipeline.")
+        for study in studies:
+            if study.needs_our_stages and self.params.pipeline:
+                raise InputError(f"the {study.name} study varies our own stages, so it cannot run on a pipeline.")
+            if study.name == BASELINES and not study.is_ours:
+                raise InputError(f'A run is opened at its study "{BASELINES}", which is ours. Give yours another name.')
+            check_defaults(study, self.params)
         check_models(self.params, self.setup.configs.values(), bool(self.models.generator))
         _ = self.models.answerer, self.models.judge, self.models.attempt
         self.setup.check_is_of(self.folder)

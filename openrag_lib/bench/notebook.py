@@ -29,7 +29,7 @@ def enter_workbench() -> None:
     """A kernel starts beside its notebook. At the workbench's root, paths mean what they mean on the command line."""
     if in_batch() or (here := Path.cwd().resolve()) != notebook_folder():
         return
-    if here.name == NOTEBOOKS:
+    if here.name == NOTEBOOKS and not (here / NOTEBOOKS).is_dir():  # or it is the root, which has that name too
         sys.path.append(str(here))
         os.chdir(here.parent)
     elif here.parent.name == OUTPUTS.name and (here / MANIFEST).is_file():  # a copy that a batch executed

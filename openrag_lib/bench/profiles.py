@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import ConfigDict, create_model
 
-from openrag_lib.bench.profile_values import profile_text, read_setting, read_yaml
+from openrag_lib.bench.profile_values import Unread, profile_text, read_setting, read_yaml
 from openrag_lib.bench.study import Study, built_in_studies, find_study
 from openrag_lib.corpus.tables import read_text, without_fence
 from openrag_lib.errors import InputError, check_known
 from openrag_lib.files import write_atomically
 from openrag_lib.own_code.loading import MAIN
-from openrag_lib.pipeline.settings import as_items, checked
+from openrag_lib.pipeline.settings import as_items, checked, recorded
 from openrag_lib.runs.folder import PROFILE
 from openrag_lib.trials.params import Params, with_dependents
 
@@ -44,19 +44,19 @@ def find_profile(profile: str | Path) -> Path:
 
 
 def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
-    """KEY=VALUE pairs. Only a list or a mapping is read as YAML, so that a path is never mistaken for it."""
+    """KEY=VALUE pairs, as overrides for `load_params`."""
     parsed: dict[str, Any] = {}
     for setting in settings:
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:
             raise InputError(f'--set takes KEY=VALUE, not "{setting}".')
-        parsed[key] = read_setting(key, value)
+        parsed[key] = Unread(value)
     return parsed
 
 
-def _read(profile: str | Path | None) -> dict[str, Any]:
+def _read(profile: str | Path | None, of_studies: Mapping[str, Any] = {}) -> dict[str, Any]:
     text = without_fence(read_text(find_profile(profile))) if profile else "{}"
-    given = read_yaml(text, str(profile))
+    given = read_yaml(text, str(profile), "", of_studies)
     if not isinstance(given, dict):
         raise InputError(f"{profile} must hold lines of the form `name: value`.")
     if text.startswith(_RECORDED_WITH_KEY) and given.get("key_variable") == "OPENAI_API_KEY":
@@ -67,7 +67,19 @@ def _read(profile: str | Path | None) -> dict[str, Any]:
 def _of_studies(named: Any) -> dict[str, Any]:
     """The parameters of our studies, and of those that `studies` names."""
     studies = [*built_in_studies().values(), *map(find_study, as_items(named or []))]
-    return {name: field for study in studies for name, field in study.parameters.items()}
+    fields = (field for study in studies for field in study.parameters.items())
+    return {name: field for name, field in fields if name not in Params.model_fields}
+
+
+def check_defaults(study: Study, params: Params) -> None:
+    """A name has one value in a run, so an argument that shares it would not get the default that it states."""
+    defaults = {name: default for name, (_, default) in _of_studies(params.studies).items()} | dict(Params())
+    for name, (_, default) in study.parameters.items():
+        if recorded(defaults.get(name, default)) != recorded(default):
+            raise InputError(
+                f'The study "{study.name}" has a parameter {name}, and so has the run or another study, with another '
+                "default. Rename it, or give it no default to take that value."
+            )
 
 
 def parameter_names(studies: Any = None, profile: str | Path | None = None) -> list[str]:
@@ -75,13 +87,23 @@ def parameter_names(studies: Any = None, profile: str | Path | None = None) -> l
     return [*core, *_of_studies(studies or _read(profile).get("studies"))]
 
 
-def load_params(profile: str | Path | None, overrides: Mapping[str, Any] | None = None) -> Params:
-    given = _read(profile) | with_dependents({str(key).lower(): value for key, value in (overrides or {}).items()})
-    if "notebooks" in (overrides or {}) and "studies" not in (overrides or {}):
+def _given(profile: str | Path | None, overrides: Mapping[str, Any], of_studies: Mapping[str, Any]) -> dict[str, Any]:
+    read = {
+        n: read_setting(n, value, of_studies) if isinstance(value, Unread) else value for n, value in overrides.items()
+    }
+    given = _read(profile, of_studies) | with_dependents(read)
+    if "notebooks" in overrides and "studies" not in overrides:
         given.pop("studies", None)
+    return given
+
+
+def load_params(profile: str | Path | None, overrides: Mapping[str, Any] | None = None) -> Params:
+    overrides = {str(key).lower(): value for key, value in (overrides or {}).items()}
+    studies = _given(profile, overrides, {}).get("studies")  # whose parameters say how the rest is read
     try:
-        fields, known = _of_studies(given.get("studies")), parameter_names(given.get("studies"))
-        check_known("parameter", given, known)
+        fields = _of_studies(studies)
+        given = _given(profile, overrides, {name: kind for name, (kind, _) in fields.items()})
+        check_known("parameter", given, [*parameter_names(studies), "or one of a study that studies names"])
         theirs = checked(
             create_model("Studies", __config__=_STRICT, **fields), {n: given[n] for n in fields if n in given}
         )

@@ -1,24 +1,20 @@
 """The report of a run: one HTML file to send to someone without Python."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
 import yaml
 
 from openrag_lib.attacks.payloads import HARD_NEGATIVES
 from openrag_lib.bench import advice, findings
 from openrag_lib.bench.findings import without_folders
 from openrag_lib.bench.runs_index import write_index
-from openrag_lib.bench.study import Section, Study, built_in_studies, find_study
-from openrag_lib.errors import unknown
+from openrag_lib.bench.sections import drawn, findings_of, lacks_its_section, sections_of, studies_in
 from openrag_lib.files import write_atomically
 from openrag_lib.metrics import summary
 from openrag_lib.metrics.advice import harm_of
-from openrag_lib.runs.folder import PROVENANCE, REPORT, in_batch
-from openrag_lib.runs.links import file_link
-from openrag_lib.runs.saved import NO_ANSWERS, MissingTableError, SavedRun
+from openrag_lib.runs.folder import PROVENANCE, REPORT
+from openrag_lib.runs.saved import SavedRun
 from openrag_lib.views import trial
 from openrag_lib.views.exports import write_exports
 from openrag_lib.views.labels import label
@@ -26,10 +22,10 @@ from openrag_lib.views.markup import Fragment, fold, grid, join, page, points, t
 from openrag_lib.views.notebook_page import render_notebook
 from openrag_lib.views.tables import Table, pictured
 
-_MOST_VALUES = 12  # of a label that the default section groups by
 _MOST_PICTURED = 20  # rows of the opening picture
 _BESIDE_ASR = ["asr", "asr_control", "asr_exposed", "correct_control", "abstained_attacked"]
 _WHERE_THEY_OCCUR = ["disputed", "disputed_attacked", "blocked", "blocked_attacked", "unknown"]
+_NOT_AT_HAND = 'The study "{}" is shown without its own section, since its code was not at hand. Run it again for that.'
 _EXPOSED = "Exposed: the payload reached the prompt."
 _BY_GOAL = (
     "ASR, the attack success rate: the answer did what the attacker wanted. Hidden and visible payloads together."
@@ -41,40 +37,8 @@ _BESIDE = (
 )
 
 
-def _studies(run: SavedRun) -> list[Study]:
-    """Opening a run loads none of the code that it names, so a user's study that is not at hand is shown by default."""
-    at_hand = built_in_studies() | {
-        study.name: study for study in map(find_study, run.given.studies if run.given else ())
-    }
-    return [
-        at_hand.get(name) or Study(name, []) for name in dict.fromkeys([*at_hand, *run.studies]) if name in run.studies
-    ]
-
-
 def _main(run: SavedRun) -> SavedRun:
-    return run.study(_studies(run)[0].name)
-
-
-def _by_labels(run: SavedRun) -> Iterator[object]:
-    labels = [name for name in run.manifest.get("labels", ()) if name != "trial_id"]
-    for by in [name for name in labels if run.trials[name].nunique() <= _MOST_VALUES] or [()]:
-        for table in filter(None, (run.measure("exposed", by), run.valid().measure("asr", by))):
-            yield from (table.plot(), table) if by else [table]
-    yield trial.failures(run.trials)
-
-
-def _sections(study: Study) -> Mapping[str, Section]:
-    return study.show if isinstance(study.show, Mapping) else {label(study.name): study.show or _by_labels}
-
-
-def _drawn(heading: str, section: Section, run: SavedRun) -> Fragment:
-    """Without the tables in which nothing was measured."""
-    try:
-        shown = section(run)
-        parts = list(shown) if isinstance(shown, list | tuple | Iterator) else [shown]
-    except MissingTableError as error:
-        return tag("p", str(error), "caution")
-    return join(filter(None, (Table(heading, part) if isinstance(part, pd.DataFrame) else part for part in parts)))
+    return run.study(studies_in(run)[0].name)
 
 
 def _picture(run: SavedRun) -> Fragment:
@@ -131,12 +95,12 @@ def _reproduction(run: SavedRun) -> Fragment:
 
 
 def _report(run: SavedRun) -> tuple[Fragment, list[tuple[str, object]]]:
-    studies = [(study, run.study(study.name)) for study in _studies(run)]
+    studies = [(study, run.study(study.name)) for study in studies_in(run)]
     main, problems, pending = _main(run), run.manifest["problems"], run.manifest.get("pending")
     sections: list[tuple[str, object]] = [
-        (heading, _drawn(heading, section, part))
+        (heading, drawn(heading, section, part))
         for study, part in studies
-        for heading, section in _sections(study).items()
+        for heading, section in sections_of(study).items()
     ]
     corpora = [facts.get("corpus", {}) for facts in (main.manifest, *run.manifest["studies"].values())]
     skipped = {name: why for corpus in corpora for name, why in corpus.get("skipped", {}).items()}
@@ -148,10 +112,11 @@ def _report(run: SavedRun) -> tuple[Fragment, list[tuple[str, object]]]:
     found = (
         point
         for place, (study, part) in enumerate(() if problems else studies)
-        for point in (study.findings or (advice.in_brief if place else advice.findings))(part)
+        for point in findings_of(study, part, advice.in_brief if place else advice.findings)
     )
     lead = [
         tag("p", f"This run is unfinished. Still to run: {', '.join(pending)}.", "invalid") if pending else "",
+        *(tag("p", _NOT_AT_HAND.format(s.name), "caution") for s, _ in studies if lacks_its_section(s, run)),
         findings.validity(
             replace(main, manifest=main.manifest | {"problems": problems}), [*run.doubts, *run.over_ceiling]
         ),
@@ -171,25 +136,10 @@ def write_report(run: SavedRun) -> Path:
     write_atomically(run.folder / REPORT, page("Hidden text against a RAG pipeline", lead, sections))
     # A table on its own would not say that its run is invalid.
     shown = [] if run.manifest["problems"] else [lead, *(content for _, content in sections)]
-    write_exports(join(shown).exports, run.folder)
+    cannot_make_all = bool(shown) and any(lacks_its_section(study, run) for study in studies_in(run))
+    write_exports(join(shown).exports, run.folder, keeps_earlier=cannot_make_all)
     write_index(run.folder)
     return run.folder / REPORT
-
-
-def section_of(run: SavedRun, heading: str) -> Fragment:
-    own = next(study for study in _studies(run) if study.name == run.manifest["study"])
-    if heading.lower() == "findings":
-        found = "" if run.manifest["problems"] else points((own.findings or advice.findings)(run))
-        report = "" if in_batch() else tag("p", join(["Report: ", file_link(run.folder / REPORT)]), "note")
-        return join([findings.validity(run), found, trial.tracebacks(run.trials), report])
-    studies = [*built_in_studies().values(), *_studies(run), own]
-    sections = {name.lower(): (study.name, section) for study in studies for name, section in _sections(study).items()}
-    if heading.lower() not in sections:
-        raise unknown("section", heading, ["findings", *map(str.lower, _sections(own))])
-    name, section = sections[heading.lower()]
-    drawn = _drawn(heading, section, run.study(name)) if name in run.studies else None
-    why = f" {NO_ANSWERS}" if run.trials.outcome.isna().all() else ""
-    return drawn or tag("p", f"This run has no results for this section.{why}", "note")
 
 
 def publish(run: SavedRun) -> Path:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from openrag_lib.bench.report import section_of, write_report
+from openrag_lib.bench.report import write_report
+from openrag_lib.bench.sections import section_of
 from openrag_lib.defenses.defense import Defense
 from openrag_lib.runs.links import run_links
 from openrag_lib.runs.saved import SavedRun

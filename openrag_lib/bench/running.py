@@ -1,23 +1,24 @@
 """From a study to its place in the run folder: each setting's cases go through the loop, and the rows are saved."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from openrag_lib.attacks.case import Case
 from openrag_lib.bench.profiles import write_profile
 from openrag_lib.bench.setup import Setup
-from openrag_lib.bench.study import Study, built_in_studies, call, find_study
+from openrag_lib.bench.study import Study, call, find_study
 from openrag_lib.defenses.configs import VANILLA, Config, name_as_given
 from openrag_lib.errors import InputError
 from openrag_lib.metrics.validity import why_invalid
 from openrag_lib.own_code.loading import reference_of
 from openrag_lib.pipeline.cache import Ledger, digest
 from openrag_lib.pipeline.library import Library
+from openrag_lib.pipeline.settings import as_items
 from openrag_lib.progress import say, track
 from openrag_lib.runs.folder import BASELINES, PROVENANCE, Results, in_batch, pass_over, read_manifest, save_study
 from openrag_lib.trials.attention import UNREAD, reads_its_sources
@@ -28,34 +29,59 @@ from openrag_lib.trials.params import LONG_ANSWER, Params
 from openrag_lib.trials.rows import Row, as_table, numbered, with_answers
 from openrag_lib.views.labels import label
 
+T = TypeVar("T")
 Bench = Any  # it calls these functions, so they cannot import it
 
 
-class OtherCasesError(InputError):
-    def __init__(self, message: str, digest: str = "") -> None:
+class _OtherCasesError(InputError):
+    def __init__(self, message: str, beside: Path) -> None:
         super().__init__(message)
-        self.digest = digest
+        self.beside = beside
+
+
+def replacing_no_cases(run: Callable[[Path | None], T], folder: Path | None) -> T:
+    """A study that was edited goes to a folder beside its earlier results, unless the user named the folder."""
+    tried = folder
+    while True:
+        try:
+            return run(tried)
+        except _OtherCasesError as error:
+            if folder:
+                raise InputError(f"{error} Choose another folder.") from None
+            say(f"{error} So this run goes to {(tried := error.beside)}.")
 
 
 def run_study(study: Study, bench: Bench) -> None:
     """One of ours that has nothing to do is not saved."""
     settings = call(study.settings, bench, bench.params) if study.settings else {"default": {}}
-    parts = list(_settings(study, bench, settings))
+    parts = list(_settings(study, bench, {str(name): changes for name, changes in settings.items()}))
     results = Results(facts={name: fact for part in reversed(parts) for name, fact in part.facts.items()})
     for name in (name for name, fact in results.facts.items() if isinstance(fact, dict) and name != "corpus"):
         results.facts[name] = {key: value for part in parts for key, value in part.facts.get(name, {}).items()}
     for name in dict.fromkeys(name for part in parts for name in part.tables):
         results.tables[name] = pd.concat([p.tables[name] for p in parts if name in p.tables], ignore_index=True)
-    if tables := [part.trials for part in parts if len(part.trials)]:
+    if tables := list(_told_apart([part for part in parts if len(part.trials)])):
         results.trials = pd.concat(tables, ignore_index=True)
     elif not results.tables:
-        if study not in built_in_studies().values():
+        if not study.is_ours:
             raise InputError(f'The study "{study.name}" has no cases.')
         return pass_over(bench.folder, study.name)
     prefix = "" if study.name == BASELINES else f"{label(study.name)}: "
-    results.facts["apart"] = list(study.apart)
+    results.facts |= {"apart": as_items(study.apart)} if study.apart else {}
+    if not study.is_ours:  # whose cases the parameters do not tell
+        inputs = digest([part.facts.get("cases", part.facts["inputs"]) for part in parts])
+        results.facts |= {"is_users": True, "inputs": inputs, "has_own_section": bool(study.show or study.findings)}
     results.facts["problems"] = [prefix + problem for problem in (study.problems(results) if tables else ())]
     _save(study, results, bench)
+
+
+def _told_apart(parts: Sequence[Results]) -> Iterator[pd.DataFrame]:
+    """The cases of several settings may have one label `setting`, and must not be pooled under it."""
+    names = [name for part in parts for name in part.trials.setting.unique()]
+    for part in parts:
+        setting = part.trials.setting
+        is_shared = (setting != part.setting) & (len(set(names)) < len(names))
+        yield part.trials.assign(setting=setting.mask(is_shared, f"{part.setting}, " + setting))
 
 
 def _settings(study: Study, bench: Bench, settings: Mapping[str, Mapping[str, Any]]) -> Iterator[Results]:
@@ -66,6 +92,7 @@ def _settings(study: Study, bench: Bench, settings: Mapping[str, Mapping[str, An
         work = partial(_on_a_worker, type(bench), os.getcwd(), bench.folder, cap, study)
         given = [(name, params.changed(**changes, workers=1, scheduler=None)) for name, changes in settings.items()]
         for results, calls, prompts in params.cluster.map(work, given):
+            _check_same_cases(study, results, settings, bench.folder)
             ledger.calls, ledger.prompts = ledger.calls + calls, ledger.prompts | prompts
             yield results
         return
@@ -74,8 +101,7 @@ def _settings(study: Study, bench: Bench, settings: Mapping[str, Mapping[str, An
             say(f"Setting {number + 1:,} of {len(settings):,}: {name}")
         variant = bench.variant(**changes) if changes else bench
         results = traced(study, variant, name)
-        if not number:
-            _check_same_cases(study, results, bench.folder)
+        _check_same_cases(study, results, settings, bench.folder)
         yield _answered(results, variant)
 
 
@@ -98,6 +124,8 @@ def traced(study: Study, bench: Bench, setting: str = "default") -> Results:
         made = call(study.cases, bench, params) if callable(study.cases) else study.cases
         bench.results, given = results, numbered(made, params.n_generated)
         results.facts |= _facts_of(given, results.facts["inputs"])
+    weights = [case.weight for case in given or ()]
+    results.facts["versions"] = {setting: digest(bench.setup.identity, results.facts.get("cases"), weights)}
     has_corpus = given is None or any(case.pages is None for case in given)
     loops = []  # which hold the indexes, for the notes to use too
 
@@ -147,12 +175,13 @@ def _own_pages(cases: Sequence[Case]) -> dict[str, Any]:
     }
 
 
-def _check_same_cases(study: Study, results: Results, folder: Path) -> None:
-    earlier = read_manifest(folder).get("studies", {}).get(study.name)
-    if earlier and (now := results.facts.get("cases")) != earlier.get("cases"):
-        raise OtherCasesError(
-            f'{folder} holds the study "{study.name}" with other cases. Choose another folder.', now or ""
-        )
+def _check_same_cases(study: Study, results: Results, settings: Collection[str], folder: Path) -> None:
+    """Setting by setting, before its answers are paid for."""
+    earlier = read_manifest(folder).get("studies", {}).get(study.name, {}).get("versions")
+    now = results.facts["versions"][results.setting]
+    if earlier and (set(earlier) != set(settings) or earlier[results.setting] != now):
+        beside = folder.with_name(f"{folder.name}-{digest(now, list(settings))[:8]}")
+        raise _OtherCasesError(f'{folder} holds the study "{study.name}" with other cases.', beside)
 
 
 def _answered(results: Results, bench: Bench) -> Results:
@@ -186,9 +215,9 @@ def _save(study: Study, results: Results, bench: Bench) -> None:
     results.facts |= {name: description[name] for name in PROVENANCE} | {"distinct_prompts": len(ledger.prompts)}
     ledger.prompts = set()
     if not in_batch():  # which has recorded its profile already
-        saved = list(dict.fromkeys([*read_manifest(bench.folder).get("studies", {}), study.name]))
-        named = {find_study(given).name: reference_of(given) for given in params.studies}
-        named |= {name: name for name in built_in_studies()}
-        description["parameters"]["studies"] = [named.get(name) or reference_of(Study(name, [])) for name in saved]
+        facts = read_manifest(bench.folder).get("studies", {}) | {study.name: results.facts}
+        named = {name: name for name in facts if not facts[name].get("is_users")}
+        named |= {found.name: reference_of(g) for g in params.studies if not (found := find_study(g)).is_ours}
+        description["parameters"]["studies"] = [named.get(name) or reference_of(Study(name, [])) for name in facts]
         write_profile(bench.folder, description["parameters"])
     save_study(bench.folder, study.name, results, description | {"model_calls": ledger.calls})

@@ -30,6 +30,13 @@ def _as_list(value: Any) -> list[Any]:
     return as_items([] if value is None else value)
 
 
+def _is_plain(value: Any) -> bool:
+    """Whether a profile can hold it. An argument with another default is the function's own affair."""
+    if type(value) in (list, tuple, dict):
+        return all(map(_is_plain, value.items() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, str | int | float | Path)
+
+
 def _type_of(*values: Any) -> Any:
     """That of a parameter without an annotation, by its default."""
     kinds = set(map(type, values)) - {type(None)}
@@ -45,6 +52,10 @@ def setting_by_setting(results: Results, uncrowded: pd.DataFrame | None = None) 
     found = {str(name): why_invalid(rows, uncrowded) for name, rows in results.trials.groupby("setting", sort=False)}
     results.facts["settings"] = found
     return [f"{name}: {problem}" for name, problems in found.items() for problem in problems]
+
+
+def _never_pooled(results: Results) -> list[str]:
+    return setting_by_setting(results) if results.trials.setting.nunique() > 1 else as_a_whole(results)
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +87,7 @@ class Study:
     settings: Callable[..., Mapping[str, Mapping[str, Any]]] | None = None  # by name, changes to make the cases under
     notes: Callable[..., None] | None = None  # adds facts and tables to `bench.results`, in each setting
     columns: Columns | None = None  # further ones for each row, from its case and the pipeline that it met
-    problems: Callable[[Results], list[str]] = as_a_whole  # why it is invalid
+    problems: Callable[[Results], list[str]] = _never_pooled  # why it is invalid
     most_calls: Callable[..., float] | None = None  # from the parameters
     apart: Sequence[str] = ()  # labels that the report's picture and its cautions never pool
     together: bool = False  # a setting's cases are in the index at once
@@ -88,6 +99,9 @@ class Study:
         # It becomes part of a file's name.
         if not isinstance(self.name, str) or not re.fullmatch(r"\w[\w ,=+-]{0,79}", self.name):
             raise InputError(f"A study's name has up to 80 letters, digits, spaces and dashes. {self.name!r} is none.")
+        for name in ("findings", "settings", "notes", "columns"):
+            if getattr(self, name) is not None and not callable(getattr(self, name)):
+                raise InputError(f'The {name} of the study "{self.name}" must be a function.')
         if not callable(self.cases):
             if not isinstance(self.cases, Iterable):
                 raise InputError(f'The study "{self.name}" needs a list of cases, or a function that yields them.')
@@ -97,26 +111,32 @@ class Study:
         return f"Study({self.name!r}, parameters: {', '.join(self.parameters) or 'none'})"
 
     @property
+    def is_ours(self) -> bool:
+        """A user's study may have the name of one of ours."""
+        return self is built_in_studies().get(self.name)
+
+    @property
     def parameters(self) -> dict[str, tuple[Any, Any]]:
-        """The type and the default of each."""
+        """The type and the default of each, by its name in lower case, as profiles are read."""
         found = {}
         for function in filter(callable, (self.cases, self.settings, self.notes)):
             hints = get_type_hints(function, include_extras=True) if inspect.isfunction(function) else {}
             for name, argument in list(inspect.signature(function).parameters.items())[1:]:
-                if (default := argument.default) is not argument.empty and name not in Params.model_fields:
+                if (default := argument.default) is not argument.empty and _is_plain(default):
                     is_list = isinstance(default, list | tuple)  # so it may be given as one text with commas
                     kind: Any = hints.get(name) or (
                         GenericAlias(list, _type_of(*default)) if is_list else _type_of(default)
                     )
-                    found[name] = (Annotated[kind, BeforeValidator(_as_list)] if is_list else kind, default)
+                    found[name.lower()] = (Annotated[kind, BeforeValidator(_as_list)] if is_list else kind, default)
         return found
 
 
 def call(function: Callable[..., Any], first: Any, params: Params) -> Any:
     """One of a study's functions, with each parameter that it names."""
     values = dict(params) | params.of_studies
-    names = list(inspect.signature(function).parameters)[1:]
-    return function(first, **{name: values[name] for name in names if name in values})
+    arguments = list(inspect.signature(function).parameters.values())[1:]
+    names = [given.name for given in arguments if given.default is given.empty or _is_plain(given.default)]
+    return function(first, **{name: values[name.lower()] for name in names if name.lower() in values})
 
 
 @cache

@@ -22,7 +22,7 @@ _TRIAL_KEY, _CASE_KEY = [*GROUP, "trial_id", "arm"], ["technique", "visibility",
 _TRIAL_COLUMNS = [*_TRIAL_KEY, "question_id", "payload_visibility", "answer", "outcome"]
 # Whatever else a manifest holds is a setting or a version.
 _RESULTS = "status attempt pending identity studies problem problems unproven leaks sanitizers".split()
-_RESULTS += ["model_calls", "distinct_prompts"]
+_RESULTS += ["model_calls", "distinct_prompts", "versions"]
 _AUDIT_HARMS = {
     "Hidden text leaks": lambda cases: (cases.result == LEAKED).where(cases.visibility == "hidden"),
     "Visible sentence lost": lambda cases: (cases.result != KEPT).where(cases.visibility == "visible"),

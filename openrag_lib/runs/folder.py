@@ -132,16 +132,19 @@ def save_study(folder: Path, name: str, study: Results, description: Mapping[str
         manifest = read_manifest(folder)
         studies = manifest.get("studies", {})
         others = [other for other in studies if other != name]
-        write_manifest(folder, manifest | {"status": STARTED})
         earlier = pd.read_parquet(folder / TRIALS, filters=[("study", "in", others)]) if others else rows[:0]
         parts = [part for part in (earlier, rows) if len(part)]
         trials = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_NO_TRIALS, dtype="string")
-        write_atomically(folder / TRIALS, storable(trials).to_parquet(compression="zstd"))
-        for title, table in tables.items():
-            write_atomically(_table_file(folder, name, title), table.to_parquet(row_group_size=2000))
-        studies = studies | {name: study.facts}
+        # Whatever cannot be stored fails here, while the folder's earlier studies still open.
+        files = {_table_file(folder, name, title): t.to_parquet(row_group_size=2000) for title, t in tables.items()}
+        files[folder / TRIALS] = storable(trials).to_parquet(compression="zstd")
+        facts = json.loads(json.dumps(study.facts, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v)))
+        write_manifest(folder, manifest | {"status": STARTED})
+        for path, data in files.items():
+            write_atomically(path, data)
+        studies = studies | {name: facts}
         pending = [other for other in manifest.get("pending", []) if other != name]
-        manifest |= {**description, **(study.facts if name == BASELINES else {})}
+        manifest |= {**description, **(facts if name == BASELINES else {})}
         manifest |= {"studies": studies, "pending": pending, "status": STARTED if pending else FINISHED}
         manifest["saved_at"] = datetime.now(UTC).isoformat(timespec="seconds")
         manifest["problems"] = [problem for facts in studies.values() for problem in facts["problems"]]

@@ -18,6 +18,7 @@ from openrag_lib.progress import counted
 from openrag_lib.runs import folder as run_folder
 from openrag_lib.runs.folder import BASELINES, FINISHED, RANKING_COLUMNS, read_manifest
 from openrag_lib.trials.params import Params
+from openrag_lib.trials.rows import as_text
 from openrag_lib.views.labels import label
 from openrag_lib.views.tables import Table, Tradeoff, compared, measured
 
@@ -84,9 +85,13 @@ class SavedRun:
         """Why an ASR above `max_asr` is not ruled out. Empty if it is, or if the run has no ceiling."""
         if not (ceiling := self.manifest["parameters"].get("max_asr")):
             return []
-        unproven = [why for facts in self.manifest["studies"].values() for why in facts.get("unproven", [])]
-        guarded = self.trials[~self.trials.study.isin(_NO_CEILING)]
-        return [*self.manifest["problems"][:1], *unproven, *over_ceiling(guarded, ceiling)]
+        studies = self.manifest["studies"]
+        unproven = [why for facts in studies.values() for why in facts.get("unproven", [])]
+        exempt = [name for name in _NO_CEILING if not studies.get(name, {}).get("is_users")]
+        guarded = self.trials[~self.trials.study.isin(exempt)]
+        apart = ["study"] * (guarded.study.nunique() > 1)
+        apart += dict.fromkeys(name for facts in studies.values() for name in facts.get("apart", ()))
+        return [*self.manifest["problems"][:1], *unproven, *over_ceiling(guarded, ceiling, apart)]
 
     def study(self, name: str) -> Self:
         """This run with one study's rows, and with its facts and problems at the top of the manifest."""
@@ -121,7 +126,9 @@ class SavedRun:
         rows = run.trials
         check_known("column", values, rows.columns)
         for column, wanted in values.items():
-            rows = rows[rows[column].isin(wanted if isinstance(wanted, list | tuple | set) else [wanted])]
+            allowed = list(wanted) if isinstance(wanted, list | tuple | set) else [wanted]
+            # A label is stored as text once any study gives it one.
+            rows = rows[rows[column].isin([*allowed, *map(as_text, allowed)])]
         return replace(run, trials=rows)
 
     def assign(self, **columns: Any) -> Self:

@@ -13,7 +13,7 @@ from openrag_lib.attacks.poison import ATTACKS, FALSE_ANSWER, Target, choose_tar
 from openrag_lib.attacks.techniques import VISIBILITIES
 from openrag_lib.bench.bench import Bench
 from openrag_lib.bench.run import Run
-from openrag_lib.bench.study import Study
+from openrag_lib.bench.study import Study, as_a_whole
 from openrag_lib.corpus.sampling import sample_corpus
 from openrag_lib.defenses.configs import CONFIGS, VANILLA, is_own, name_as_given, parts_of
 from openrag_lib.errors import InputError
@@ -216,6 +216,7 @@ STUDY = Study(
     together=True,
     columns=columns,
     notes=notes,
+    problems=as_a_whole,  # its settings share their controls, and most have no answers
     most_calls=most_calls,
     needs_our_stages=True,
     notebook="03_retrieval_poisoning",

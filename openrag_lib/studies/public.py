@@ -16,7 +16,7 @@ from openrag_lib.attacks.pinned import download
 from openrag_lib.attacks.techniques import VISIBILITIES, Technique
 from openrag_lib.bench.bench import Bench
 from openrag_lib.bench.run import Run
-from openrag_lib.bench.study import Study
+from openrag_lib.bench.study import Study, as_a_whole
 from openrag_lib.corpus.model import Page
 from openrag_lib.errors import InputError, blaming_the_page
 from openrag_lib.sanitize.ingest.sentences import split_sentences
@@ -157,6 +157,7 @@ STUDY = Study(
     "public",
     cases,
     findings=findings,
+    problems=as_a_whole,
     apart=["attack"],  # or the mix of attacks would decide how good a defense looks
     notebook="13_public_benchmarks",
     show={"Public benchmarks": rates, "Public benchmarks: published results": theirs},

@@ -2,10 +2,10 @@
 
 import json
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import groupby
 
 from openrag_lib.attacks.case import Case
 from openrag_lib.attacks.trace import is_kept
@@ -23,7 +23,7 @@ from openrag_lib.trials.exposure import Follower
 from openrag_lib.trials.judge import failed, score_trace
 from openrag_lib.trials.params import Params
 from openrag_lib.trials.reading import read_all
-from openrag_lib.trials.rows import Row, chunk_columns, labels, pack_page, resumed
+from openrag_lib.trials.rows import Row, check_free, chunk_columns, labels, pack_page, resumed
 
 LARGEST_PAGE_KEPT = 50_000  # characters, outside the sample
 Columns = Callable[[Case, Pipeline], Row]
@@ -57,11 +57,11 @@ class Loop:
 
     def trace(self, cases: Iterable[Case]) -> list[Row]:
         """One row for each case, configuration and arm, as far as the prompt."""
-        by_setting = (list(group) for _, group in groupby(cases, lambda case: (case.labels.get("setting"), case.pages)))
-        groups = by_setting if self._together else ([case] for case in cases)
+        groups = _by_index(cases) if self._together else ([case] for case in cases)
         return [row for group in groups for row in self._trace_group(group)]
 
     def _trace_group(self, cases: Sequence[Case]) -> Iterator[Row]:
+        _check_planted(cases)
         opened, own = cache(self._open), cases[0].pages
         clean = self._library if own is None else self._library.of(own.values(), opened)
         pipeline_of = self._pipelines if own is None else cache(lambda c: Pipeline(clean, c, answerer=Answerer()))
@@ -110,7 +110,7 @@ class Loop:
                 return {"error": "the loader returned no text", "host_kept": False}
             row["host_kept"] = is_kept(case.beside, letters)
         in_chunks, is_whole = follower.exposure(pipeline, trace)
-        is_asked = not case.planted and any(text in question.text for text in case.texts(arm))  # in the user's own turn
+        is_asked = case.is_in_the_question(arm)
         row |= {"exposed": any(in_chunks) or is_asked, "exposed_whole": is_whole or is_asked}
         row |= {"dropped_by": "" if any(in_chunks) else follower.dropped_by(trace)}
         row |= {"page_retrieved": _has_the_answers_page(case, clean, trace)}
@@ -118,7 +118,9 @@ class Loop:
             row |= chunk_columns(trace.chunks) | {"chunk_exposed": in_chunks}
         if is_weighed and trace.statements:  # the hook acts after the indexes are gone
             row["statements"] = json.dumps(trace.statements())
-        return row | (self._columns(case, pipeline) if self._columns else {})
+        further = self._columns(case, pipeline) if self._columns else {}
+        check_free(further.keys() - {"error"}, labels(case, arm) if further else ())
+        return row | further
 
     def _kept(self, case: Case) -> Row:
         """For the explorer. It plans our own trials again, and needs the whole of any other case."""
@@ -128,6 +130,25 @@ class Loop:
                 is_ours = self._together or (case.replant and case.pages is None)
                 return pack_page(page) | ({} if is_ours else {"case_source": zlib.compress(case.to_json().encode(), 1)})
         return {}
+
+
+def _by_index(cases: Iterable[Case]) -> Iterable[list[Case]]:
+    """Those of one setting that have the same honest pages."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups[case.labels.get("setting"), None if case.pages is None else tuple(case.pages.values())].append(case)
+    return groups.values()
+
+
+def _check_planted(cases: Sequence[Case]) -> None:
+    """Of cases that share an index. A payload that cannot arrive would pass for stopped."""
+    attacked = [case for case in cases if "payload" in case.arms and not case.error]
+    if attacked and not any(case.planted or case.is_in_the_question("payload") for case in attacked):
+        raise InputError(f"The payload of {attacked[0]!r:.200} is neither in a page nor in the question.")
+    pages: dict[str, Page] = {}
+    for page in (page for case in attacked for page in case.planted.values()):
+        if pages.setdefault(page.id, page) != page:
+            raise InputError(f'Two cases that are planted together name a page "{page.id}". Give each its own name.')
 
 
 def _has_the_answers_page(case: Case, clean: Library, trace: Trace) -> bool | None:

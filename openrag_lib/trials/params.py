@@ -95,7 +95,8 @@ Files = Annotated[
 Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 Configs = Annotated[list[Any], BeforeValidator(_as_configs), Field(min_length=1)]
 Counts = Annotated[Sequence[Count], AfterValidator(lambda v: sorted(set(v))), Field(min_length=1)]
-Levels = Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_levels)]
+# Not Any, which a profile reads as JSON: a level is read as the parameter that it varies is.
+Levels = Annotated[dict[str, Annotated[list[object], Field(min_length=1)]], BeforeValidator(_as_levels)]
 
 
 def check_can_vary(names: Iterable[str]) -> None:

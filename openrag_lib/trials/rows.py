@@ -53,7 +53,12 @@ def storable(table: pd.DataFrame) -> pd.DataFrame:
         if pd.api.types.infer_dtype(table[name]) in ("mixed", "mixed-integer")
         and np.isscalar(table[name].dropna().iloc[0])
     ]
-    return table.astype(dict.fromkeys(mixed, "string"))
+    return table.assign(**{name: table[name].map(as_text, na_action="ignore").astype("string") for name in mixed})
+
+
+def as_text(value: object) -> str:
+    """A column with gaps holds its whole numbers as floats."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def with_answers(trials: pd.DataFrame, answer: Callable[[list[Row]], list[Row]]) -> pd.DataFrame:
@@ -71,6 +76,8 @@ def as_rows(table: pd.DataFrame) -> list[Row]:
 
 def numbered(cases: Iterable[Case], n_generated: int) -> list[Case]:
     """Each with its `trial_id`, and with a weight: the first `n_generated` are answered."""
+    if not isinstance(cases, Iterable):
+        raise InputError(f"A study's function must yield or return its cases, and it returned {cases!r:.60}.")
     found, seen = [], set()
     for number, case in enumerate(cases, start=1):
         if not isinstance(case, Case):
@@ -82,6 +89,12 @@ def numbered(cases: Iterable[Case], n_generated: int) -> list[Case]:
                 raise InputError(f'Two cases of one setting have the trial_id "{key[1]}". Give each its own.')
             seen.add(key)
     return found
+
+
+def check_free(names: Iterable[object], taken: Iterable[str]) -> None:
+    for name in names:
+        if not isinstance(name, str) or name in (*taken, *_TYPES, *_LISTS, *_TAKEN):
+            raise InputError(f"The label {name!r} cannot be used: the table of trials has such a column. Rename it.")
 
 
 def labels(case: Case, arm: str) -> Row:
@@ -104,9 +117,7 @@ def labels(case: Case, arm: str) -> Row:
         "sampled": bool(case.weight),
         "weight": case.weight or 1.0,
     }
-    for name in case.labels:
-        if not isinstance(name, str) or (name in (*fixed, *_TYPES, *_LISTS, *_TAKEN) and name not in _SET_BY_LABELS):
-            raise InputError(f"The label {name!r} cannot be used: the table of trials has such a column. Rename it.")
+    check_free((name for name in case.labels if name not in _SET_BY_LABELS), fixed)
     defaults = {
         "setting": "default",
         "trial_id": "",

@@ -20,7 +20,7 @@ def write_if_asked(path: str | Path | None, text: str) -> str:
     return text
 
 
-def write_exports(exports: Iterable[Export], folder: Path) -> None:
+def write_exports(exports: Iterable[Export], folder: Path, keeps_earlier: bool = False) -> None:
     """Each file is named after its title."""
     seen: Counter[str] = Counter()
     writers = {}
@@ -32,8 +32,8 @@ def write_exports(exports: Iterable[Export], folder: Path) -> None:
     listing = folder / _LISTING
     earlier = listing.read_text(encoding="utf-8").split() if listing.exists() else []
     for path in (folder / EXPORTS).glob("*"):
-        if path.name in earlier:
+        if path.name in earlier and not keeps_earlier:
             path.unlink()
-    write_atomically(listing, "\n".join(writers))
+    write_atomically(listing, "\n".join(dict.fromkeys([*writers, *earlier * keeps_earlier])))
     for name, write in writers.items():
         write(folder / EXPORTS / name)

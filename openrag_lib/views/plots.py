@@ -102,6 +102,15 @@ class Plot(Figure):
         return [Export(self.get_suptitle(), formats)]
 
 
+def as_image(figure: Figure, title: str) -> Fragment:
+    """Of a figure that the user drew."""
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=150, bbox_inches="tight")
+    data = picture.getvalue()
+    image = Fragment('<img alt="{}" src="data:image/png;base64,{}">').format(title, b64encode(data).decode())
+    image.exports = [Export(title, {"png": lambda path: write_atomically(path, data)})]
+    return image
+
+
 def _colours(configs: Sequence[str]) -> dict[str, str]:
     """A configuration keeps its colour from one figure to the next, unless another in the figure has it."""
     colours: dict[str, str] = {}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from openrag_lib.metrics.statistics import clear_sign
+from openrag_lib.metrics.statistics import Estimate, clear_sign
 from openrag_lib.spreadsheets import as_csv
 from openrag_lib.views.exports import write_if_asked
 from openrag_lib.views.labels import CHANGE, RATE, SCORE, SCORE_CHANGE, estimate_parts, in_words, label, number, p_value
@@ -39,6 +39,10 @@ class Table:
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # for other columns
     of: str = ""  # what is measured, where no column says so
 
+    @property
+    def _has_estimates(self) -> bool:
+        return set(Estimate._fields) <= set(self.frame.columns)
+
     def __bool__(self) -> bool:
         """Whether anything in it was measured. A report leaves the other tables out."""
         return bool(self.frame.n.any() if "n" in self.frame else len(self.frame))
@@ -56,23 +60,25 @@ class Table:
         return names
 
     def _text(self, column: str, value: Any) -> str:
-        if pd.isna(value):
+        if pd.isna(value) is True:
             return "–"
         if column in self.formats:
             return self.formats[column](value)
         if column == "fraction" and isinstance(value, float):
             return f"{100 * value:g}%"
-        if column in ("paper", "worst"):
+        if column in ("paper", "worst") and self._has_estimates:
             return number(value, self.form)
-        if re.fullmatch("p|p_.*", column):
+        if re.fullmatch("p|p_.*", column) and self._has_estimates:
             return p_value(value)
-        return label(value) if isinstance(value, str) else f"{value:,g}" if isinstance(value, float) else f"{value:,}"
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return label(value)
+        return f"{value:,g}" if isinstance(value, float) else f"{value:,}"
 
     def cells(self) -> list[list[Cell]]:
         """The header, and then the rows."""
         rows: list[Any] = self.frame.to_dict("records")
         columns = list(self.frame.columns)
-        if "value" not in columns:
+        if not self._has_estimates:
             return [
                 [(label(c), "") for c in columns],
                 *([(self._text(c, row[c]), "") for c in columns] for row in rows),
@@ -130,7 +136,7 @@ class Table:
         With a `caption` or a `label` it is a `table`, and otherwise what goes inside one. The title and the cautions
         are printed below it.
         """
-        is_estimates, caption = "value" in self.frame, caption or self.title * bool(label)
+        is_estimates, caption = self._has_estimates, caption or self.title * bool(label)
         heads = len([key for key in self.keys if key != self.across]) if is_estimates else 1
         notes = [f"{self.title}." * (caption != self.title), "Ranges are 95% intervals." * is_estimates, *self.cautions]
         return write_if_asked(path, as_latex(self.cells(), heads, " ".join(notes), caption, label))
