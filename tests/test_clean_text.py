@@ -128,7 +128,8 @@ def test_vanilla_reads_labels_and_hidden_text_but_no_script_or_style():
 def test_supplied_stylesheets_and_their_imports_apply():
     page = in_page("<p class=a>TEXT</p>", head="<link rel=stylesheet href=site.css>")
     assert SENTENCE in clean_text(page)
-    sheets = {"site.css": '@import "site.css"; @import url(more.css);', "more.css": ".a{display:none}"}
+    # The end of a sheet stands for its last semicolon.
+    sheets = {"site.css": '@import "site.css"; @import url(more.css)', "more.css": ".a{display:none}"}
     assert SENTENCE not in clean_text(page, stylesheets=sheets)
 
 

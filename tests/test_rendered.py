@@ -65,6 +65,21 @@ def test_a_sheet_in_a_folder_imports_by_the_address_as_written(rendered, main, o
     assert text == "Before it.\n\nAfter it."
 
 
+@pytest.mark.parametrize(
+    ("address", "before"),
+    [
+        *((address, "") for address in ("a b.css", "a%20b.css", "é.css?v=é", "a.css#v", "css\\a.css")),
+        *((address, "") for address in ("http://CDN.invalid/a.css", "//cdn.invalid/a.css")),
+        ("a.css", "<base href=https://example.com/site/>"),
+        *((address, "<link rel=stylesheet href=b.css>") for address in ("../b.css", "/b.css")),
+    ],
+)
+def test_a_supplied_sheet_applies_however_it_is_linked(rendered, address, before):
+    page = in_page("<p class=a>TEXT</p>", head=f'{before}<link rel=stylesheet href="{address}">')
+    sheets = {address: ".a{opacity:0}", "b.css": "p{margin:0}", "http://[": ""}
+    assert rendered.clean_text(page, stylesheets=sheets) == "Before it.\n\nAfter it."
+
+
 def test_a_page_reaches_no_server(rendered):
     class Server(HTTPServer):
         connections = 0

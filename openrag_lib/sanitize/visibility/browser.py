@@ -11,6 +11,8 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
+from w3lib.url import canonicalize_url
+
 from openrag_lib.sanitize.errors import InputError, one_line
 from openrag_lib.sanitize.visibility.css.numbers import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
 from openrag_lib.sanitize.visibility.css.syntax import with_imports_moved
@@ -24,6 +26,8 @@ _PAGES_PER_TAB = 200
 _CLOSED_ROOT = re.compile(r"""(<template\s[^<>]{0,200}?shadowrootmode\s*=\s*["']?)closed""", re.I)
 # This spares each picture and script of a page the round trip to its refusal.
 _POLICY = "default-src data: blob: 'unsafe-inline'; style-src * data: blob: 'unsafe-inline'; script-src "
+# Or the browser would look for a supplied sheet under the page's <base>, and refuse one at an http address.
+_AS_SUPPLIED = "base-uri 'none'; upgrade-insecure-requests; "
 _INLINE_SCRIPTS = "data: blob: 'unsafe-inline' 'unsafe-eval'"
 # Requests are refused one by one below. These also close what is not a request, such as WebRTC.
 _FLAGS = (
@@ -54,9 +58,15 @@ def _by_url(stylesheets: Mapping[str, str], page: str) -> dict[str, str]:
         return imports.setdefault(address, f"{page}.import-{len(imports)}") if address in stylesheets else None
 
     sheets = {address: with_imports_moved(css, url_of) for address, css in stylesheets.items()}
-    # The page may link these too, but an imported "base.css" must not displace a linked "/base.css".
-    served = {url: sheets[address] for address, own in imports.items() for url in (own, urljoin(page, address))}
-    return served | {urljoin(page, address): css for address, css in sheets.items() if address not in imports}
+    linked = {_resolved(address, page): css for address, css in sheets.items()}
+    return linked | {url: sheets[address] for address, url in imports.items()}
+
+
+def _resolved(address: str, page: str = "") -> str:
+    """One spelling for an address as a page writes it and as the browser asks for it."""
+    with suppress(ValueError):
+        return canonicalize_url(re.sub("^http:", "https:", urljoin(page, address.replace("\\", "/"))))
+    return address
 
 
 def why_no_browser() -> str | None:
@@ -115,16 +125,18 @@ class Browser:
         with self._turn:
             self._loaded += 1
             # Each page has an origin, and so a storage, of its own. One site keeps them in one process.
-            address = f"https://p{self._loaded}.page.invalid/"
+            # It lies so deep that "a.css", "../a.css" and "/a.css" are three files.
+            depth = max((link.count("../") + 1 for link in stylesheets or ()), default=0)
+            address = f"https://p{self._loaded}.page.invalid/{'-/' * depth}"
             sheet = {"content-type": "text/css; charset=utf-8"}
             self._served = {url: (sheet, css) for url, css in _by_url(stylesheets or {}, address).items()}
-            policy = _POLICY + (_INLINE_SCRIPTS if run_scripts else "'none'")
+            policy = _AS_SUPPLIED + _POLICY + (_INLINE_SCRIPTS if run_scripts else "'none'")
             headers = {"content-type": "text/html; charset=utf-8", "content-security-policy": policy}
             self._served[address] = headers, _CLOSED_ROOT.sub(r"\1open", html)
             return self._wait(self._render(address, open_details, seconds, choose))
 
     async def _answer(self, route: Any) -> None:
-        if found := self._served.get(route.request.url):
+        if found := self._served.get(_resolved(route.request.url)):
             await route.fulfill(headers=found[0], body=found[1].encode(errors="replace"))
         elif route.request.is_navigation_request():
             await route.fulfill(status=204)  # the page stays, where a refusal would put an error in its place

@@ -119,7 +119,8 @@ def parse_rules(css: str, is_absent: Callable[[str], bool] = lambda name: False)
     sheet = Rule("")
     stack = [sheet]
     stray = ""
-    for piece in mask(css).replace("\0", "\ufffd").split("}"):
+    # The end of a sheet also ends a statement.
+    for piece in f"{mask(css)};".replace("\0", "\ufffd").split("}"):
         heads = piece.split("{")
         body = heads.pop()
         # Nearly all rules stand by themselves, with no statement, stray bracket or nested rule to untangle.
