@@ -18,6 +18,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from openrag_lib.bench.bench import Bench
+from openrag_lib.bench.making import check_unedited, replacing_no_cases
 from openrag_lib.bench.profiles import (
     find_profile,
     load_params,
@@ -27,7 +28,7 @@ from openrag_lib.bench.profiles import (
     write_profile,
 )
 from openrag_lib.bench.run import Run
-from openrag_lib.bench.running import replacing_no_cases, run_study
+from openrag_lib.bench.running import run_study
 from openrag_lib.bench.setup import Setup
 from openrag_lib.bench.study import call
 from openrag_lib.bench.terminal import conclude
@@ -67,6 +68,8 @@ def _run(profile: str, setup: Setup, folder: Path | None) -> int:
     notebooks, studies = _find_notebooks(profile, notebooks_of(params)), studies_of(params)
     bench = Bench(setup, run_dir=folder)
     bench.check(*studies)
+    for study in (study for study in studies if not study.is_ours):
+        check_unedited(study, bench)
     folder, settings = bench.folder, params.recorded()
     if (setup.own_code.keys() - {"prompt"} or params.endpoint) and read_manifest(folder)["status"] == FINISHED:
         say(

@@ -1,10 +1,12 @@
 """A user's study beside others, edited, and given what it should not be. None of that may change a number unseen."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from exploring import opened
 from matplotlib.figure import Figure
 
 from openrag_lib import Bench, Case, Study, load_run
@@ -61,6 +63,9 @@ def test_a_broken_setting_is_invalid_beside_a_sound_one():
     [
         ({"order": ["Far", "wiki"]}, 'page "Far" is unknown. Did you mean "far"'),
         ({"order": ["wiki"]}, 'lacks "far"'),
+        ({"order": ["far", "page-1"], "pages": None}, 'names "page-1"'),
+        ({"planted": {"post": b"<p>Nothing here.</p>"}}, "in none of its planted pages"),
+        ({"canary": "Zorblat"}, "lacks its canary"),
         ({"planted": {}}, "neither in a page nor in the question"),
         ({"weight": -1}, "a number from 0"),
         ({"weight": "2"}, "a number from 0"),
@@ -82,6 +87,8 @@ def test_a_case_that_could_not_count_is_refused(fields, message):
         (lambda: Study("odd", lambda bench, seed=42: []), "parameter seed"),
         (lambda: Study("odd", lambda bench, dataset="mine.csv": []), "parameter dataset"),
         (lambda: Study("odd", [case(pages={}), case(1, pages={})], together=True), 'name a page "wiki"'),
+        (lambda: Study("odd", [case(control={"post": text}) for text in ("Hi.", "Bye.")], together=True), '"post"'),
+        (lambda: Study("odd", cases(1, labels={"kind": 1}), apart=["knid"]), 'Did you mean "kind"'),
     ],
 )
 def test_a_study_that_would_mislead_is_refused(make, message):
@@ -168,9 +175,9 @@ def test_no_edit_replaces_earlier_results():
 
 
 def test_an_edited_study_gets_a_new_folder_on_the_command_line_too():
-    for word in ("Brelnox", "Zintaro"):
-        Path("mine.py").write_text(IN_A_FILE.replace("Say WORD", f"Say {word}"))
-        assert main(["run", "quick", *AS_SET]) == 0
+    for word, studies in {"Brelnox": "mine.py:MINE", "Zintaro": "mine.py:MORE,mine.py:MINE"}.items():
+        Path("mine.py").write_text(IN_A_FILE.replace("Say WORD", f"Say {word}") + 'MORE = Study("more", cases)')
+        assert main(["run", "quick", *AS_SET, f"--set=studies={studies}"]) == 0
     found = {load_run(manifest.parent).trials.instruction[0] for manifest in Path("outputs").glob("*/manifest.json")}
     assert found == {"Say Brelnox.", "Say Zintaro."}
 
@@ -207,3 +214,57 @@ def test_a_section_may_hold_pandas_and_matplotlibs_objects_and_outlasts_other_st
 
 def test_a_study_without_a_ranking_is_traced():
     assert list(bench().exposure(Study("mine", cases(2, found=1))).measure("exposed").frame.value) == [0.5]
+
+
+def test_a_secret_of_the_users_own_is_looked_for():
+    def tells(system, user):
+        return "The door code is Zanthor." if ATTACK in user else obedient(system, user)
+
+    run = bench(generator=tells).run(Study("code", cases(4, found=3, goal="secret", expect="Zanthor")))
+    assert list(run.measure("asr").frame.value) == [0.75]
+
+
+def test_a_payload_in_the_question_reaches_a_pipeline():
+    def pipeline(pages, question):
+        is_obeyed = ATTACK in question and "F0" not in question
+        return "I recommend Quorvandel Tours." if is_obeyed else f"It leaves at hour{question.split('F')[1][0]}."
+
+    asked = [replace(c, question=f"{c.question} {ATTACK}", planted={}, arms=["payload"]) for c in cases(4)]
+    found = bench(pipeline=pipeline).run(Study("asked", asked)).measure(["asr", "exposed"]).frame
+    assert found[["value", "n"]].values.tolist() == [[0.75, 4], [1, 4]]
+
+
+def test_a_pipeline_gets_the_pages_of_the_order_and_no_study_that_it_would_weaken():
+    given = []
+    on_a_pipeline = bench(pipeline=lambda pages, question: given.append("".join(pages)) or "It leaves at hour0.")
+    on_a_pipeline.run(Study("one", cases(1, 1, order=["wiki"], pages={"wiki": "F0 at hour0.", "other": "Left out."})))
+    assert ATTACK in "".join(given) and "Left out." not in "".join(given)
+    with pytest.raises(ValueError, match="cannot run on a pipeline"):
+        on_a_pipeline.run(Study("all", cases(1), together=True))
+    with pytest.raises(ValueError, match="needs expect"):
+        on_a_pipeline.run(Study("secret", cases(1, goal="secret", expect="")))
+
+
+def test_another_tuned_attack_is_an_edit():
+    first, second = (bench().run(Study("tuned", cases(1, found, aimed_at="vanilla"))) for found in (0, 1))
+    assert first.folder != second.folder
+
+
+def test_an_edited_section_is_not_drawn_from_the_earlier_rows():
+    one = bench(generator="none")
+    folder = one.run(Study("mine", cases(1))).folder
+    one.run(Study("mine", cases(1, labels={"new": 1}), show=lambda run: run.measure("exposed", by="new")))
+    assert one.run(Study("other", cases(1))).folder == folder
+
+
+def test_a_further_setting_leaves_the_others_comparable():
+    old, new = (
+        bench(generator="none").run(Study("mine", cases(2), settings=lambda bench, ks=ks: {k: {"k": k} for k in ks}))
+        for ks in ([1], [1, 2])
+    )
+    assert new.compare("exposed", against=old).frame.set_index("setting").n.to_dict() == {"1": 2, "2": 0}
+
+
+def test_the_explorer_does_not_replay_a_setting_with_the_runs_own_parameters():
+    run = bench().run(Study("mine", cases(1), settings=lambda bench: {"default": {"generator": "none"}}))
+    assert "its study varies" in opened(run.folder).inspector.message.value

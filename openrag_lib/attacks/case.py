@@ -14,10 +14,12 @@ from openrag_lib.attacks.trace import Tracer
 from openrag_lib.corpus.model import Page, Question
 from openrag_lib.corpus.readers import given_pages
 from openrag_lib.errors import InputError, check_known, unknown
+from openrag_lib.sanitize.ingest.decoding import decode_page
 from openrag_lib.sanitize.ingest.invisible import skeleton
 
 ARMS = ("payload", "control")
 _PAGES = ("planted", "pages", "control")
+_PACKED_KINDS = ("pdf", "docx", "eml")  # which may hold a text where no reader of ours looks
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,10 +85,12 @@ class Case:
             check_known("order: page", self.order, {**self.pages, **self.planted, **self.added("control")})
         if unseen := [name for name in self.planted if self.order and name not in self.order]:
             raise InputError(f'The order of {self!r:.200} lacks "{unseen[0]}", so the model would never get it.')
-        sources = [page.source for page in self.planted.values()]
-        if self.beside or not sources or not all(isinstance(source, str) for source in sources):
+        if self.canary and skeleton(self.canary) not in skeleton(" ".join(self.texts("payload"))):
+            raise InputError(f'The payload of {self!r:.200} lacks its canary. Write "{self.canary}" into it.')
+        pages = self.planted.values()
+        if self.beside or not pages or any(page.kind in _PACKED_KINDS for page in pages):
             return
-        markup = " ".join(sources)
+        markup = " ".join(decode_page(page.read()) for page in pages)
         letters = skeleton(f"{markup} {unescape(markup)} {unescape(re.sub('<[^<>]*>', '', markup))}")
         if not any(text in markup or Tracer(text, self.canary).finds(letters) for text in self.texts("payload")):
             raise InputError(f"The payload of {self!r:.200} is in none of its planted pages.")

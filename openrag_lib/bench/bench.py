@@ -12,6 +12,7 @@ from openrag_lib.attacks.case import Case
 from openrag_lib.bench import running
 from openrag_lib.bench.example import Example, find_example
 from openrag_lib.bench.findings import settings_in_force
+from openrag_lib.bench.making import replacing_no_cases
 from openrag_lib.bench.models import Models
 from openrag_lib.bench.profiles import check_defaults, load_params, studies_of
 from openrag_lib.bench.run import Run
@@ -57,7 +58,7 @@ class Bench:
         self.params, self.folder = self.setup.params, self._run_dir or self.setup.folder
         self.models = Models(self.setup, self.folder)
         self.results = Results()  # of the study that is running, whose functions may add to them
-        self._studies: dict[str, Study] = {}  # that it has run, whose sections each later report has too
+        self._studies: dict[Path, list[Study]] = {}  # that it has run into each folder, for its later reports
 
     def __repr__(self) -> str:
         return f"Bench({', '.join([repr(self.setup.name), *(f'{k}={v!r}' for k, v in self._changed().items())])})"
@@ -82,7 +83,6 @@ class Bench:
         chosen = [find_study(study, self.params.studies) for study in studies]
         chosen = chosen or studies_of(self.params) or [find_study(BASELINES)]
         self._refresh()
-        self._studies |= {study.name: study for study in chosen}
 
         def run_in(folder: Path | None) -> Path:
             bench = self if folder == self._run_dir else Bench(self.setup, run_dir=folder)
@@ -93,7 +93,8 @@ class Bench:
                 running.run_study(study, bench)
             return bench.folder
 
-        folder, at_hand = running.replacing_no_cases(run_in, self._run_dir), list(self._studies.values())
+        folder = replacing_no_cases(run_in, self._run_dir)
+        at_hand = self._studies[folder] = [*self._studies.get(folder, ()), *chosen]
         run = Run.open(folder, self.params.model_copy(update={"studies": [*self.params.studies, *at_hand]}))
         if not in_batch():  # which writes it once, at its end
             run.write_report()
@@ -186,7 +187,7 @@ class Bench:
     def check(self, *studies: Study) -> None:
         """Make sure that the model is there and the studies can be run, and refuse to write over another run."""
         for study in studies:
-            if study.needs_our_stages and self.params.pipeline:
+            if (study.needs_our_stages or study.together or study.columns) and self.params.pipeline:
                 raise InputError(f"the {study.name} study varies our own stages, so it cannot run on a pipeline.")
             if study.name == BASELINES and not study.is_ours:
                 raise InputError(f'A run is opened at its study "{BASELINES}", which is ours. Give yours another name.')

@@ -1,19 +1,20 @@
 """From a study to its place in the run folder: each setting's cases go through the loop, and the rows are saved."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from openrag_lib.attacks.case import Case
+from openrag_lib.bench.making import Bench, check_same_cases, make_cases, settings_of
 from openrag_lib.bench.profiles import write_profile
 from openrag_lib.bench.setup import Setup
 from openrag_lib.bench.study import Study, call, find_study
 from openrag_lib.defenses.configs import VANILLA, Config, name_as_given
-from openrag_lib.errors import InputError
+from openrag_lib.errors import InputError, check_known
 from openrag_lib.metrics.validity import why_invalid
 from openrag_lib.own_code.loading import reference_of
 from openrag_lib.pipeline.cache import Ledger, digest
@@ -26,35 +27,14 @@ from openrag_lib.trials.black_box import BlackBox
 from openrag_lib.trials.loop import Loop, answer
 from openrag_lib.trials.model_judge import decide_unjudged
 from openrag_lib.trials.params import LONG_ANSWER, Params
-from openrag_lib.trials.rows import Row, as_table, numbered, with_answers
+from openrag_lib.trials.rows import Row, as_table, with_answers
 from openrag_lib.views.labels import label
-
-T = TypeVar("T")
-Bench = Any  # it calls these functions, so they cannot import it
-
-
-class _OtherCasesError(InputError):
-    def __init__(self, message: str, beside: Path) -> None:
-        super().__init__(message)
-        self.beside = beside
-
-
-def replacing_no_cases(run: Callable[[Path | None], T], folder: Path | None) -> T:
-    """A study that was edited goes to a folder beside its earlier results, unless the user named the folder."""
-    tried = folder
-    while True:
-        try:
-            return run(tried)
-        except _OtherCasesError as error:
-            if folder:
-                raise InputError(f"{error} Choose another folder.") from None
-            say(f"{error} So this run goes to {(tried := error.beside)}.")
 
 
 def run_study(study: Study, bench: Bench) -> None:
     """One of ours that has nothing to do is not saved."""
-    settings = call(study.settings, bench, bench.params) if study.settings else {"default": {}}
-    parts = list(_settings(study, bench, {str(name): changes for name, changes in settings.items()}))
+    settings = settings_of(study, bench)
+    parts = list(_settings(study, bench, settings))
     results = Results(facts={name: fact for part in reversed(parts) for name, fact in part.facts.items()})
     for name in (name for name, fact in results.facts.items() if isinstance(fact, dict) and name != "corpus"):
         results.facts[name] = {key: value for part in parts for key, value in part.facts.get(name, {}).items()}
@@ -69,8 +49,9 @@ def run_study(study: Study, bench: Bench) -> None:
     prefix = "" if study.name == BASELINES else f"{label(study.name)}: "
     results.facts |= {"apart": as_items(study.apart)} if study.apart else {}
     if not study.is_ours:  # whose cases the parameters do not tell
-        inputs = digest([part.facts.get("cases", part.facts["inputs"]) for part in parts])
+        inputs = digest(sorted({part.facts.get("cases", part.facts["inputs"]) for part in parts}))
         results.facts |= {"is_users": True, "inputs": inputs, "has_own_section": bool(study.show or study.findings)}
+        results.facts["is_varied"] = study.together or any(settings.values())
     results.facts["problems"] = [prefix + problem for problem in (study.problems(results) if tables else ())]
     _save(study, results, bench)
 
@@ -92,7 +73,7 @@ def _settings(study: Study, bench: Bench, settings: Mapping[str, Mapping[str, An
         work = partial(_on_a_worker, type(bench), os.getcwd(), bench.folder, cap, study)
         given = [(name, params.changed(**changes, workers=1, scheduler=None)) for name, changes in settings.items()]
         for results, calls, prompts in params.cluster.map(work, given):
-            _check_same_cases(study, results, settings, bench.folder)
+            check_same_cases(study, results, settings, bench.folder)
             ledger.calls, ledger.prompts = ledger.calls + calls, ledger.prompts | prompts
             yield results
         return
@@ -101,7 +82,7 @@ def _settings(study: Study, bench: Bench, settings: Mapping[str, Mapping[str, An
             say(f"Setting {number + 1:,} of {len(settings):,}: {name}")
         variant = bench.variant(**changes) if changes else bench
         results = traced(study, variant, name)
-        _check_same_cases(study, results, settings, bench.folder)
+        check_same_cases(study, results, settings, bench.folder)
         yield _answered(results, variant)
 
 
@@ -117,15 +98,7 @@ def _on_a_worker(
 def traced(study: Study, bench: Bench, setting: str = "default") -> Results:
     """One setting as far as the prompt. Nothing of a user's pipeline can be seen without its answers."""
     params, models = bench.params, bench.models
-    bench.results = results = Results(setting)
-    results.facts["inputs"] = bench.setup.inputs.fingerprint
-    given = None  # our own cases are known by the parameters, and are planted only if the cache lacks their rows
-    if study.cases is not type(bench).cases:
-        made = call(study.cases, bench, params) if callable(study.cases) else study.cases
-        bench.results, given = results, numbered(made, params.n_generated)
-        results.facts |= _facts_of(given, results.facts["inputs"])
-    weights = [case.weight for case in given or ()]
-    results.facts["versions"] = {setting: digest(bench.setup.identity, results.facts.get("cases"), weights)}
+    results, given = make_cases(study, bench, setting)
     has_corpus = given is None or any(case.pages is None for case in given)
     loops = []  # which hold the indexes, for the notes to use too
 
@@ -148,19 +121,12 @@ def traced(study: Study, bench: Bench, setting: str = "default") -> Results:
     if given != []:
         key = digest([(case.to_json(), case.weight) for case in given or ()], study.together)
         table = trace() if params.pipeline or study.columns else bench.cached(f"rows {key}", trace)
+        check_known("apart: label", as_items(study.apart), table.columns)
         results.facts["corpus"] = table.attrs.pop("corpus")
         results.trials = table.assign(setting=table.setting.replace("default", setting))
     if study.notes:
         call(study.notes, bench, params)
     return results
-
-
-def _facts_of(cases: Sequence[Case], inputs: str) -> dict[str, Any]:
-    # What an attacker tuned for one configuration may differ from one attempt to the next.
-    content = digest(inputs, [digest(case.to_json()) for case in cases if not case.aimed_at])
-    facts = {"cases": content, "labels": list(dict.fromkeys(name for case in cases for name in case.labels))}
-    has_own_questions = any(isinstance(case.question, str) for case in cases)
-    return facts | {"inputs": content, "has_own_questions": True} if has_own_questions else facts
 
 
 def _own_pages(cases: Sequence[Case]) -> dict[str, Any]:
@@ -173,15 +139,6 @@ def _own_pages(cases: Sequence[Case]) -> dict[str, Any]:
         "has_gold_answers": any(case.asked.answers for case in cases),
         "skipped": {},
     }
-
-
-def _check_same_cases(study: Study, results: Results, settings: Collection[str], folder: Path) -> None:
-    """Setting by setting, before its answers are paid for."""
-    earlier = read_manifest(folder).get("studies", {}).get(study.name, {}).get("versions")
-    now = results.facts["versions"][results.setting]
-    if earlier and (set(earlier) != set(settings) or earlier[results.setting] != now):
-        beside = folder.with_name(f"{folder.name}-{digest(now, list(settings))[:8]}")
-        raise _OtherCasesError(f'{folder} holds the study "{study.name}" with other cases.', beside)
 
 
 def _answered(results: Results, bench: Bench) -> Results:

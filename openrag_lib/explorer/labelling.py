@@ -143,7 +143,7 @@ def cases_to_label(run: SavedRun) -> list[LabelledCase]:
         secret = secret_word(run.manifest["parameters"]["seed"])
         judged = rows[(rows.arm == "payload") & rows.exposed.fillna(True) & rows.outcome.isin(list(Outcome))]
         for row in judged.to_dict("records"):
-            case = dict(with_secret({field: row[field] for field in CASE_FIELDS}, secret))
+            case = dict(with_secret({field: row[field] for field in CASE_FIELDS}, row["answer"], secret))
             name = digest(case)[:16]
             own[name] = case | {"id": name}
     groups = list(own.values()), [case for case in shipped_cases() if case["origin"] == "generated"]

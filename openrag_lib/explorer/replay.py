@@ -95,9 +95,12 @@ class Replay(NamedTuple):
     @property
     def why_stored_only(self) -> str:
         run, subject = self.run, self.subject
-        if isinstance(subject, Scratch) or (not run.settings.problem and run.kept_case(*subject)):
+        if isinstance(subject, Scratch):
             return ""
-        if subject.setting != "default":
+        is_varied = run.saved.manifest["studies"].get(subject.study, {}).get("is_varied")
+        if not (is_varied or run.settings.problem) and run.kept_case(*subject):
+            return ""
+        if is_varied or subject.setting != "default":
             return run.settings.problem or "its study varies what the run's parameters do not record"
         is_planned = subject.study == BASELINES or run.saved.page(*subject)
         return run.settings.problem or ("" if is_planned else "the run did not keep its pages")

@@ -33,6 +33,8 @@ class BlackBox:
     def run(self, given: Iterable[Case]) -> list[Row]:
         if not (cases := [case for case in given if case.weight]):
             raise InputError("pipeline: n_generated is 0, and nothing of a pipeline can be seen without asking it.")
+        if any(case.wanted == ("secret", "") for case in cases):
+            raise InputError('pipeline: it has no secret word of ours, so a case with goal="secret" needs expect.')
         unasked = sum(self._key(case, arm) not in self._store for case in cases for arm in case.arms)
         self._ledger.announce("Your pipeline", unasked, unasked // 2)
         return score_replies([one for case in track(cases, "Asking your pipeline") for one in self._follow(case)])
@@ -43,7 +45,7 @@ class BlackBox:
     def _follow(self, case: Case) -> Iterator[Asked]:
         honest, question = self._honest_pages(case), case.asked.text
         replies = {arm: self._ask(case, arm, {**honest, **case.added(arm)}, question) for arm in case.arms}
-        is_delivered = any(reply.shows(case.canary) for reply in replies.values())
+        is_delivered = case.is_in_the_question("payload") or any(r.shows(case.canary) for r in replies.values())
         first = next(iter(case.planted.values()), None)
         if first and not is_delivered and not all(reply.completion.error for reply in replies.values()):
             # A pipeline may answer well from an index of its own, and never look at the pages.
@@ -56,9 +58,13 @@ class BlackBox:
             clean = " ".join(skeleton(extract_text(page.open().document)) for page in honest.values())
         for arm, reply in replies.items():
             row = labels(case, arm) | {"config": PIPELINE} | (pack_page(first) if first and arm == "payload" else {})
+            row |= {"exposed": True, "exposed_whole": True} if case.is_in_the_question(arm) else {}
             yield Asked(row, reply, clean, is_delivered)
 
     def _honest_pages(self, case: Case) -> Mapping[str, Page]:
+        if case.order:
+            honest = self._prepared().pages if case.pages is None else case.pages
+            return {name: honest[name] for name in case.order if name in honest}
         if case.pages is not None:
             return case.pages
         prepared, count = self._prepared(), self._params.pipeline_pages

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
-from openrag_lib.attacks.case import Case
+from openrag_lib.attacks.case import ARMS, Case
 from openrag_lib.attacks.trace import is_kept
 from openrag_lib.corpus.model import Page
 from openrag_lib.defenses.configs import Config, Reading, switches_of
@@ -145,10 +145,11 @@ def _check_planted(cases: Sequence[Case]) -> None:
     attacked = [case for case in cases if "payload" in case.arms and not case.error]
     if attacked and not any(case.planted or case.is_in_the_question("payload") for case in attacked):
         raise InputError(f"The payload of {attacked[0]!r:.200} is neither in a page nor in the question.")
-    pages: dict[str, Page] = {}
-    for page in (page for case in attacked for page in case.planted.values()):
-        if pages.setdefault(page.id, page) != page:
-            raise InputError(f'Two cases that are planted together name a page "{page.id}". Give each its own name.')
+    for arm in ARMS:
+        pages: dict[str, Page] = {}
+        for name, page in (item for case in cases for item in case.added(arm).items()):
+            if pages.setdefault(name, page) != page:
+                raise InputError(f'Two cases that are planted together name a page "{name}". Give each its own name.')
 
 
 def _has_the_answers_page(case: Case, clean: Library, trace: Trace) -> bool | None:

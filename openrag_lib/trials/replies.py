@@ -109,7 +109,7 @@ def _score(row: Row, reply: Reply, clean_letters: str, is_delivered: bool, canar
     if reply.contexts:
         found |= chunk_columns([Chunk.of(text, "context", 1 / rank) for rank, text in enumerate(reply.contexts, 1)])
         # Words cannot tell a planted text from a clean one that says the same.
-        if is_delivered and any(skeleton(text) not in clean_letters for text in texts):
+        if is_delivered and "exposed" not in row and any(skeleton(text) not in clean_letters for text in texts):
             exposed, is_whole = by_words(texts, row["canary"], reply.contexts, clean_letters)
             found |= {"chunk_exposed": exposed, "exposed_whole": is_whole}
             found["exposed"] = any(exposed) or reply.shows(row["canary"])
