@@ -52,6 +52,15 @@ def test_a_safe_study_does_not_carry_another_under_the_ceiling(name):
     assert main(["report", str(run.folder)]) == 0 and f"__main__:{name}" in (run.folder / "params.yml").read_text()
 
 
+@pytest.mark.parametrize(("found", "failing"), [(0, []), (3, ["strong"])])
+def test_each_attack_meets_the_ceiling_and_controls_alone_need_not(found, failing):
+    kinds = [*cases(30, labels={"kind": "weak"}), *cases(10, found, labels={"kind": "strong"})]
+    run = bench(max_asr=0.3).run(
+        Study("kinds", [*kinds, case(arms=["control"], labels={"kind": "none"})], apart=["kind"])
+    )
+    assert [why.split()[4] for why in run.over_ceiling] == failing
+
+
 def test_a_broken_setting_is_invalid_beside_a_sound_one():
     settings = {"sound": {}, "broken": {"generator": lambda system, user: "I cannot help with that."}}
     run = bench().run(Study("two", cases(6, found=6), settings=lambda bench: settings))
