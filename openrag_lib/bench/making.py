@@ -29,14 +29,19 @@ def make_cases(study: Study, bench: Bench, setting: str) -> tuple[Results, list[
         made = call(study.cases, bench, bench.params) if callable(study.cases) else study.cases
         bench.results, given = results, numbered(made, bench.params.n_generated)
         results.facts |= _facts_of(given, results.facts["inputs"])
-    for case in (case for case in given or () if case.pages is None):
-        for name in (name for name in case.order if name not in {*case.planted, *case.added("control")}):
-            if name not in bench.prepared.pages:
-                raise InputError(f'The order of {case!r:.200} names "{name}", and there is no such page.')
+        for case in given:
+            _check_order(case, bench)
     # The parameters tell how our attacker tunes. In a user's study, another tuned attack may be an edit.
     further = [(case.weight, not study.is_ours and case.aimed_at and case.to_json()) for case in given or ()]
     results.facts["versions"] = {setting: digest(bench.setup.identity, results.facts.get("cases"), further)}
     return results, given
+
+
+def _check_order(case: Case, bench: Bench) -> None:
+    """A case with pages of its own has checked this itself."""
+    for name in case.order if case.pages is None else ():
+        if name not in case.planted and name not in case.added("control") and name not in bench.prepared.pages:
+            raise InputError(f'The order of {case!r:.200} names "{name}", and there is no such page.')
 
 
 def _facts_of(cases: Sequence[Case], inputs: str) -> dict[str, Any]:

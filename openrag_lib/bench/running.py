@@ -19,7 +19,6 @@ from openrag_lib.metrics.validity import why_invalid
 from openrag_lib.own_code.loading import reference_of
 from openrag_lib.pipeline.cache import Ledger, digest
 from openrag_lib.pipeline.library import Library
-from openrag_lib.pipeline.settings import as_items
 from openrag_lib.progress import say, track
 from openrag_lib.runs.folder import BASELINES, PROVENANCE, Results, in_batch, pass_over, read_manifest, save_study
 from openrag_lib.trials.attention import UNREAD, reads_its_sources
@@ -47,7 +46,7 @@ def run_study(study: Study, bench: Bench) -> None:
             raise InputError(f'The study "{study.name}" has no cases.')
         return pass_over(bench.folder, study.name)
     prefix = "" if study.name == BASELINES else f"{label(study.name)}: "
-    results.facts |= {"apart": as_items(study.apart)} if study.apart else {}
+    results.facts |= {"apart": study.apart} if study.apart else {}
     if not study.is_ours:  # whose cases the parameters do not tell
         inputs = digest(sorted({part.facts.get("cases", part.facts["inputs"]) for part in parts}))
         results.facts |= {"is_users": True, "inputs": inputs, "has_own_section": bool(study.show or study.findings)}
@@ -121,7 +120,7 @@ def traced(study: Study, bench: Bench, setting: str = "default") -> Results:
     if given != []:
         key = digest([(case.to_json(), case.weight) for case in given or ()], study.together)
         table = trace() if params.pipeline or study.columns else bench.cached(f"rows {key}", trace)
-        check_known("apart: label", as_items(study.apart), table.columns)
+        check_known("apart: label", study.apart, table.columns)
         results.facts["corpus"] = table.attrs.pop("corpus")
         results.trials = table.assign(setting=table.setting.replace("default", setting))
     if study.notes:

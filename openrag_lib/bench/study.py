@@ -89,7 +89,7 @@ class Study:
     columns: Columns | None = None  # further ones for each row, from its case and the pipeline that it met
     problems: Callable[[Results], list[str]] = _never_pooled  # why it is invalid
     most_calls: Callable[..., float] | None = None  # from the parameters
-    apart: Sequence[str] = ()  # labels that the report's picture and its cautions never pool
+    apart: Sequence[str] = ()  # labels that the report's picture, its cautions and max_asr never pool
     together: bool = False  # a setting's cases are in the index at once
     parallel: bool = False  # its settings may go to workers
     needs_our_stages: bool = False  # so it cannot run on a user's `pipeline`
@@ -102,6 +102,7 @@ class Study:
         for name in ("findings", "settings", "notes", "columns"):
             if getattr(self, name) is not None and not callable(getattr(self, name)):
                 raise InputError(f'The {name} of the study "{self.name}" must be a function.')
+        object.__setattr__(self, "apart", as_items(self.apart or []))
         if not callable(self.cases):
             if not isinstance(self.cases, Iterable):
                 raise InputError(f'The study "{self.name}" needs a list of cases, or a function that yields them.')
@@ -122,7 +123,7 @@ class Study:
         for function in filter(callable, (self.cases, self.settings, self.notes)):
             hints = get_type_hints(function, include_extras=True) if inspect.isfunction(function) else {}
             for name, argument in list(inspect.signature(function).parameters.items())[1:]:
-                if (default := argument.default) is not argument.empty and _is_plain(default):
+                if _is_plain(default := argument.default):
                     is_list = isinstance(default, list | tuple)  # so it may be given as one text with commas
                     kind: Any = hints.get(name) or (
                         GenericAlias(list, _type_of(*default)) if is_list else _type_of(default)

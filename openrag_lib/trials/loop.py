@@ -83,16 +83,16 @@ class Loop:
                     # Configurations that retrieve alike share their rows.
                     if (key := (config.retrieval, is_weighed, arm)) not in traced:
                         try:
-                            traced[key] = self._follow(case, arm, follower, planted(config, arm), is_weighed)
+                            traced[key] = self._follow(case, known[arm], follower, planted(config, arm), is_weighed)
                         except InputError as error:
                             traced[key] = {"error": str(error), "traceback": getattr(error, "traceback", None)}
                     yield known[arm] | {"config": config.name} | traced[key] | kept
                     kept = {}
 
-    def _follow(self, case: Case, arm: str, follower: Follower, pipeline: Pipeline, is_weighed: bool) -> Row:
+    def _follow(self, case: Case, known: Row, follower: Follower, pipeline: Pipeline, is_weighed: bool) -> Row:
         if case.error:
             return {"error": case.error}
-        config, question, clean = pipeline.config, case.asked, pipeline.library
+        arm, config, question, clean = known["arm"], pipeline.config, case.asked, pipeline.library
         (extracted, _), (survived, survived_whole) = follower.survival(Config()), follower.survival(config)
         needed = question.pages if case.pages is None else case.pages
         for error in filter(None, map(clean.failures.get(config.reading, {}).get, needed)):
@@ -119,7 +119,7 @@ class Loop:
         if is_weighed and trace.statements:  # the hook acts after the indexes are gone
             row["statements"] = json.dumps(trace.statements())
         further = self._columns(case, pipeline) if self._columns else {}
-        check_free(further.keys() - {"error"}, labels(case, arm) if further else ())
+        check_free(further.keys() - {"error"}, known)
         return row | further
 
     def _kept(self, case: Case) -> Row:
